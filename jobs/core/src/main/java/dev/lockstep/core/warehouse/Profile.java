@@ -1,0 +1,39 @@
+package dev.lockstep.core.warehouse;
+
+import dev.lockstep.core.model.Config;
+import java.util.Map;
+
+/**
+ * One output of a dbt profile, rendered. It holds credentials, so it never goes into an event.
+ *
+ * @param settings the output's keys, as dbt spells them
+ * @param secrets the values that placeholders in events stand for, by name
+ */
+public record Profile(Config settings, Map<String, String> secrets) {
+    public Profile {
+        secrets = Map.copyOf(secrets);
+    }
+
+    public String type() {
+        return settings.required("type");
+    }
+
+    public int threads() {
+        return settings.number("threads", 1);
+    }
+
+    /** True when the profile means the warehouse that Lockstep runs on this machine. */
+    public boolean embedded() {
+        return settings.text("host").filter("embedded"::equals).isPresent();
+    }
+
+    /** The name by which events know the warehouse: TYPE://ADDRESS. */
+    public String target() {
+        return type() + "://" + (embedded() ? "embedded" : Warehouse.of(type()).address(this));
+    }
+
+    @Override
+    public String toString() {
+        return "Profile[" + type() + "]";
+    }
+}

@@ -1,0 +1,34 @@
+package dev.lockstep.core.warehouse;
+
+import dev.lockstep.core.model.BadInput;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** A kind of warehouse. Its module registers it with {@link ServiceLoader}. */
+public interface Warehouse {
+    /** The {@code type} in a dbt profile. */
+    String type();
+
+    /**
+     * What tells this warehouse from others of its type, such as host and port, with no credentials.
+     *
+     * @throws BadInput when the profile cannot be used
+     */
+    String address(Profile profile);
+
+    Planner planner();
+
+    /** Makes no connection yet. */
+    Session open(Profile profile);
+
+    static Warehouse of(String type) {
+        List<Warehouse> known = ServiceLoader.load(Warehouse.class, Warehouse.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
+        return known.stream()
+                .filter(warehouse -> warehouse.type().equals(type))
+                .findFirst()
+                .orElseThrow(() -> new BadInput("the warehouse type " + type + " is not supported; use one of "
+                        + known.stream().map(Warehouse::type).sorted().toList()));
+    }
+}

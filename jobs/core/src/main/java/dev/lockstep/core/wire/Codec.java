@@ -1,0 +1,62 @@
+package dev.lockstep.core.wire;
+
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.events.CatalogChange;
+import dev.lockstep.events.DeadLetter;
+import dev.lockstep.events.LogRecord;
+import dev.lockstep.events.Notice;
+import dev.lockstep.events.Request;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.avro.Schema;
+import org.apache.avro.message.BinaryMessageDecoder;
+import org.apache.avro.message.BinaryMessageEncoder;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.avro.util.ClassSecurityValidator;
+
+/** Avro's single-object encoding of one kind of record. Safe for many threads. */
+public final class Codec<T extends SpecificRecord> {
+    static {
+        // Avro instantiates only the generated classes that it has been told to trust.
+        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
+                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("dev.lockstep.")));
+    }
+
+    public static final Codec<Request> REQUEST = new Codec<>(Request.getClassSchema());
+    public static final Codec<CatalogChange> CATALOG_CHANGE = new Codec<>(CatalogChange.getClassSchema());
+    public static final Codec<LogRecord> LOG = new Codec<>(LogRecord.getClassSchema());
+    public static final Codec<Notice> NOTICE = new Codec<>(Notice.getClassSchema());
+    public static final Codec<DeadLetter> DEAD_LETTER = new Codec<>(DeadLetter.getClassSchema());
+
+    private final String name;
+    private final BinaryMessageEncoder<T> encoder;
+    private final BinaryMessageDecoder<T> decoder;
+
+    public Codec(Schema schema) {
+        SpecificData model = SpecificData.getForSchema(schema);
+        name = schema.getName();
+        encoder = new BinaryMessageEncoder<>(model, schema);
+        decoder = new BinaryMessageDecoder<>(model, schema);
+    }
+
+    public byte[] encode(T record) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            encoder.encode(record, bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Throws {@link BadInput} for bytes that are not such a record. */
+    public T decode(byte[] bytes) {
+        try {
+            return decoder.decode(bytes);
+        } catch (IOException | RuntimeException e) {
+            throw new BadInput("not a " + name + " in Avro's single-object encoding: " + e.getMessage(), e);
+        }
+    }
+}
