@@ -1,0 +1,22 @@
+<clickhouse>
+  <users_config>users.xml</users_config>
+  <background_schedule_pool_size>16</background_schedule_pool_size>
+  <send_crash_reports>
+    <enabled>false</enabled>
+  </send_crash_reports>
+  <query_log>
+    <database>system</database>
+    <table>query_log</table>
+    <flush_interval_milliseconds>7500</flush_interval_milliseconds>
+  </query_log>
+  <part_log>
+    <database>system</database>
+    <table>part_log</table>
+    <flush_interval_milliseconds>7500</flush_interval_milliseconds>
+  </part_log>
+  <query_views_log>
+    <database>system</database>
+    <table>query_views_log</table>
+    <flush_interval_milliseconds>7500</flush_interval_milliseconds>
+  </query_views_log>
+</clickhouse>
