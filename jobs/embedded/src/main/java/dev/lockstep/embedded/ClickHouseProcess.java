@@ -1,7 +1,6 @@
 package dev.lockstep.embedded;
 
 import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -16,8 +15,7 @@ final class ClickHouseProcess {
 
     /** Takes the engine's library and the port. The working folder holds the data. */
     public static void main(String[] arguments) throws IOException {
-        // Ctrl-C must reach the parent alone, which still needs the server to end its work in order.
-        NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("setsid").invokeInt(new Object[0]);
+        ChildJvm.leaveTerminal();
         // The engine waits for running statements before it stops, and they may take hours.
         ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
         Thread watch = new Thread(() -> {

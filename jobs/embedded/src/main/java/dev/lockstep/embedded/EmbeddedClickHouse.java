@@ -52,6 +52,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         Path data = PrivateFiles.folder(folder);
         try {
             awaitPredecessor(data);
+            // Whoever held the port would be sent the password.
+            Loopback.reserve(port).close();
             String password = prepare(data);
             StoredViews views = StoredViews.hold(data);
             EmbeddedClickHouse server = new EmbeddedClickHouse(launch(library, data, port, password), port, password);
@@ -79,6 +81,10 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     public String password() {
         return password;
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
     }
 
     /** Ends the server as kill -9 does. */
@@ -151,7 +157,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     private static Process launch(Path library, Path data, int port, String password) throws IOException {
         ProcessBuilder child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        ChildJvm.java(),
                         "-Xmx32m",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",

@@ -39,8 +39,8 @@ public final class EmbeddedKafka implements AutoCloseable {
         }
         String broker;
         String controller;
-        try (ServerSocket first = Loopback.reserve();
-                ServerSocket second = Loopback.reserve()) {
+        try (ServerSocket first = Loopback.reserve(0);
+                ServerSocket second = Loopback.reserve(0)) {
             broker = Loopback.HOST + ":" + first.getLocalPort();
             controller = Loopback.HOST + ":" + second.getLocalPort();
         }

@@ -1,6 +1,7 @@
 package dev.lockstep.embedded;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 
@@ -12,12 +13,17 @@ public final class Loopback {
 
     /** A port that is free now. Another process may take it before the caller does. */
     public static int freePort() throws IOException {
-        try (ServerSocket socket = reserve()) {
+        try (ServerSocket socket = reserve(0)) {
             return socket.getLocalPort();
         }
     }
 
-    static ServerSocket reserve() throws IOException {
-        return new ServerSocket(0, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
+    /** Takes this port, or any for 0. */
+    public static ServerSocket reserve(int port) throws IOException {
+        try {
+            return new ServerSocket(port, 0, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
+        } catch (BindException e) {
+            throw new IOException("cannot listen on " + HOST + ":" + port + ": " + e.getMessage(), e);
+        }
     }
 }

@@ -79,9 +79,9 @@ class EmbeddedClickHouseTest {
 
     @Test
     void saysWhyItCouldNotStart() throws Exception {
-        try (ServerSocket taken = Loopback.reserve()) {
+        try (ServerSocket taken = Loopback.reserve(0)) {
             assertThatThrownBy(() -> EmbeddedClickHouse.start(folder, taken.getLocalPort()))
-                    .hasMessageContaining("did not start")
+                    .hasMessageContaining("cannot listen")
                     .hasMessageContaining(Integer.toString(taken.getLocalPort()));
         }
     }

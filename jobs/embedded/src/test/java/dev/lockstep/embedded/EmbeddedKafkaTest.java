@@ -26,7 +26,7 @@ class EmbeddedKafkaTest {
     void theLargestRecordSurvivesAKillAndAChangeOfPorts(@TempDir Path folder) throws Exception {
         Path data = folder.resolve("one, two");
         Process doomed = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        ChildJvm.java(),
                         "-XX:TieredStopAtLevel=1",
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                         "-cp",

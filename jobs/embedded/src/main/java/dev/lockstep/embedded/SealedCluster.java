@@ -1,0 +1,58 @@
+package dev.lockstep.embedded;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.runtime.dispatcher.DispatcherGateway;
+import org.apache.flink.runtime.dispatcher.SessionDispatcherFactory;
+import org.apache.flink.runtime.dispatcher.runner.DefaultDispatcherRunnerFactory;
+import org.apache.flink.runtime.entrypoint.component.DefaultDispatcherResourceManagerComponentFactory;
+import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponentFactory;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory;
+import org.apache.flink.runtime.rest.RestEndpointFactory;
+import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
+import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
+import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
+import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandler;
+
+/**
+ * A MiniCluster whose HTTP port serves nothing. The stock one runs any job that is posted to it, whatever
+ * {@code web.submit.enable} says, and so would let every user of the machine run code as this one.
+ */
+final class SealedCluster extends MiniCluster {
+    SealedCluster(MiniClusterConfiguration configuration) {
+        super(configuration);
+    }
+
+    @Override
+    protected DispatcherResourceManagerComponentFactory createDispatcherResourceManagerComponentFactory() {
+        RestEndpointFactory<DispatcherGateway> noRoutes =
+                (settings, dispatcher, resources, blobs, executor, metrics, election, errors) -> {
+                    RestHandlerConfiguration rest = RestHandlerConfiguration.fromConfiguration(settings);
+                    return new WebMonitorEndpoint<>(
+                            dispatcher,
+                            settings,
+                            rest,
+                            resources,
+                            blobs,
+                            executor,
+                            metrics,
+                            election,
+                            RestEndpointFactory.createExecutionGraphCache(rest),
+                            errors) {
+                        @Override
+                        protected List<Tuple2<RestHandlerSpecification, ChannelInboundHandler>> initializeHandlers(
+                                CompletableFuture<String> address) {
+                            return new ArrayList<>();
+                        }
+                    };
+                };
+        return new DefaultDispatcherResourceManagerComponentFactory(
+                DefaultDispatcherRunnerFactory.createSessionRunner(SessionDispatcherFactory.INSTANCE),
+                StandaloneResourceManagerFactory.getInstance(),
+                noRoutes);
+    }
+}
