@@ -5,6 +5,7 @@ import dev.lockstep.core.sql.Token;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Recovery;
+import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,24 +30,26 @@ public final class Hooks {
     }
 
     /** The pre-hooks whose milestones are not among {@code done}. */
-    public static List<Step> before(ModelDefinition model, Set<String> done) {
-        return steps(model, "pre-hook", model.getPreHooks(), done);
+    public static List<Step> before(ModelDefinition model, boolean incremental, Set<String> done) {
+        List<String> other = incremental ? model.getIncrementalPreHooks() : null;
+        return steps(model.getRelation(), "pre-hook", other == null ? model.getPreHooks() : other, done);
     }
 
     /** The post-hooks whose milestones are not among {@code done}. */
-    public static List<Step> after(ModelDefinition model, Set<String> done) {
-        return steps(model, "post-hook", model.getPostHooks(), done);
+    public static List<Step> after(ModelDefinition model, boolean incremental, Set<String> done) {
+        List<String> other = incremental ? model.getIncrementalPostHooks() : null;
+        return steps(model.getRelation(), "post-hook", other == null ? model.getPostHooks() : other, done);
     }
 
-    private static List<Step> steps(ModelDefinition model, String kind, List<String> hooks, Set<String> done) {
+    /** Each hook is a milestone, named by its kind and position. */
+    public static List<Step> steps(RelationName relation, String kind, List<String> hooks, Set<String> done) {
         List<Step> steps = new ArrayList<>();
         for (int index = 0; index < hooks.size(); index++) {
             String sql = hooks.get(index);
             String milestone = kind + " " + (index + 1);
             List<Token> code = LEXER.code(sql);
             if (!code.isEmpty() && !startsWith(code, "set") && !done.contains(milestone)) {
-                steps.add(
-                        new Step(sql, model.getRelation(), lane(code), Recovery.REPORT, true, "", Map.of(), milestone));
+                steps.add(new Step(sql, relation, lane(code), Recovery.REPORT, true, "", Map.of(), milestone));
             }
         }
         return steps;

@@ -6,8 +6,21 @@ public final class Limits {
     public static final int SQL_BYTES = 8 << 20;
     public static final int THREADS = 256;
 
+    /** One model's record, with both forms of its SQL. */
+    public static final int MODEL_BYTES = 20 << 20;
+
+    /** All deployments that wait for their closing record. */
+    public static final int PENDING_BYTES = 1 << 30;
+
     /** One record on any topic. A changeset can hold its model's SQL several times. */
     public static final int RECORD_BYTES = 96 << 20;
 
+    /** The reason for a refusal or a failure, in characters. */
+    private static final int MESSAGE = 4000;
+
     private Limits() {}
+
+    public static String message(String text) {
+        return text.length() <= MESSAGE ? text : text.substring(0, MESSAGE) + "...";
+    }
 }

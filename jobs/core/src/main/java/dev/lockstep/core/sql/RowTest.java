@@ -6,16 +6,24 @@ import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.DataTest;
+import dev.lockstep.events.Lane;
 import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Step;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A declared test as SQL that both warehouses accept, with dbt's rules for judging its result. */
 public final class RowTest {
+    /** The action of the steps from {@link #afterwards}. The core executes these itself. */
+    public static final String ACTION = "published-test";
+
     private static final Pattern THRESHOLD = Pattern.compile("\\s*(!=|<>|>=|<=|==|=|>|<)\\s*(\\d{1,18})\\s*");
 
     private final DataTest test;
@@ -26,7 +34,7 @@ public final class RowTest {
     private RowTest(ModelDefinition model, DataTest test, Quoting quoting) {
         this.test = test;
         this.relation = model.getRelation();
-        this.config = Config.parse(Names.of(model) + ": test " + test.getName(), test.getConfig());
+        this.config = config(model, test);
         this.quoting = quoting;
     }
 
@@ -36,6 +44,30 @@ public final class RowTest {
                 .filter(test -> !test.getKind().equals("sql"))
                 .map(test -> new RowTest(model, test, quoting))
                 .toList();
+    }
+
+    /** Steps for the tests that come as whole queries, which run once the model is published. */
+    public static List<Step> afterwards(ModelDefinition model, Set<String> done) {
+        List<Step> steps = new ArrayList<>();
+        for (DataTest test : model.getTests()) {
+            String milestone = "test " + test.getName();
+            String sql = test.getSql();
+            if (test.getKind().equals("sql") && sql != null && !done.contains(milestone)) {
+                Config config = config(model, test);
+                String count =
+                        "SELECT " + config.text("fail_calc").orElse("count(*)") + " FROM (\n" + sql + "\n) AS failures";
+                steps.add(new Step(
+                        count,
+                        model.getRelation(),
+                        Lane.DATA,
+                        Recovery.REPEAT,
+                        false,
+                        ACTION,
+                        arguments(test, config, sql),
+                        milestone));
+            }
+        }
+        return steps;
     }
 
     /** A query for the number of failures. {@code rows} is a quoted relation, or a query in parentheses. */
@@ -73,12 +105,20 @@ public final class RowTest {
      * query them once the staging is gone.
      */
     public Map<String, String> arguments(String shown) {
+        return arguments(test, config, failures(shown));
+    }
+
+    private static Map<String, String> arguments(DataTest test, Config config, String show) {
         boolean warns = config.text("severity").orElse("error").equalsIgnoreCase("warn");
         return Map.of(
-                "test", test.getName(),
-                "errorIf", warns ? "<0" : threshold("error_if"),
-                "warnIf", threshold("warn_if"),
-                "show", failures(shown));
+                "test",
+                test.getName(),
+                "errorIf",
+                warns ? "<0" : threshold(config, "error_if"),
+                "warnIf",
+                threshold(config, "warn_if"),
+                "show",
+                show);
     }
 
     /** What there is to say about a test, given its step's arguments. Empty when it passed. */
@@ -117,7 +157,11 @@ public final class RowTest {
         return to.equals(relation) ? rows : quoting.relation(to);
     }
 
-    private String threshold(String key) {
+    private static Config config(ModelDefinition model, DataTest test) {
+        return Config.parse(Names.of(model) + ": test " + test.getName(), test.getConfig());
+    }
+
+    private static String threshold(Config config, String key) {
         String threshold = config.text(key).orElse("!=0");
         if (!THRESHOLD.matcher(threshold).matches()) {
             throw config.invalid(key, "must be a comparison with a whole number, such as \">10\"");

@@ -22,7 +22,7 @@ public interface Planner {
     /**
      * Checks all that can be checked without the warehouse, before anything is deployed.
      *
-     * @return the relations that must be ready before this model, besides its parents
+     * @return the relations that should be ready before this model, besides its parents. One that closes a cycle is ignored
      * @throws BadInput naming the model and what is wrong
      */
     List<RelationName> validate(ModelDefinition model);

@@ -1,6 +1,8 @@
 package dev.lockstep.core.warehouse;
 
 import dev.lockstep.core.model.Config;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.events.RelationName;
 import java.util.Map;
 
 /**
@@ -25,6 +27,12 @@ public record Profile(Config settings, Map<String, String> secrets) {
     /** True when the profile means the warehouse that Lockstep runs on this machine. */
     public boolean embedded() {
         return settings.text("host").filter("embedded"::equals).isPresent();
+    }
+
+    /** False for a relation outside the schemas that {@code allowed_schemas} lists, where the profile has that key. */
+    public boolean allows(RelationName relation) {
+        return settings.raw("allowed_schemas").isEmpty()
+                || settings.list("allowed_schemas").contains(Names.of(Names.schemaOf(relation)));
     }
 
     /** The name by which events know the warehouse: TYPE://ADDRESS. */

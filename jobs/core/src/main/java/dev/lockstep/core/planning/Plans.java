@@ -1,0 +1,49 @@
+package dev.lockstep.core.planning;
+
+import dev.lockstep.events.Changeset;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Step;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Makes and reworks plans. */
+public final class Plans {
+    private Plans() {}
+
+    public static Plan of(Outcome outcome, String reason, List<Step> steps) {
+        return Plan.newBuilder()
+                .setOutcome(outcome)
+                .setReason(reason)
+                .setSteps(steps)
+                .build();
+    }
+
+    /** The plan with more steps at either end. */
+    public static Plan around(List<Step> before, Plan plan, List<Step> after) {
+        if (before.isEmpty() && after.isEmpty()) {
+            return plan;
+        }
+        List<Step> steps = new ArrayList<>(before);
+        steps.addAll(plan.getSteps());
+        steps.addAll(after);
+        return Plan.newBuilder(plan).setSteps(steps).build();
+    }
+
+    static Plan noting(Plan plan, String note) {
+        List<String> notes = new ArrayList<>(plan.getNotes());
+        notes.add(note);
+        return Plan.newBuilder(plan).setNotes(notes).build();
+    }
+
+    /** The relations that no other changeset may use while this one runs. */
+    public static Set<RelationName> written(Changeset changeset) {
+        Set<RelationName> written = new LinkedHashSet<>(List.of(changeset.getRelation()));
+        written.addAll(changeset.getPlan().getCompanions());
+        written.addAll(changeset.getPlan().getAlters());
+        return written;
+    }
+}

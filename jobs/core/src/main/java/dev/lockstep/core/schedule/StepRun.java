@@ -1,0 +1,128 @@
+package dev.lockstep.core.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.state.Observations;
+import dev.lockstep.core.state.Work;
+import dev.lockstep.dispatch.Execute;
+import dev.lockstep.dispatch.Settle;
+import dev.lockstep.dispatch.Stop;
+import dev.lockstep.events.Basis;
+import dev.lockstep.events.Changeset;
+import dev.lockstep.events.Planned;
+import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Step;
+import dev.lockstep.events.StepEnded;
+import dev.lockstep.events.StepOutcome;
+import dev.lockstep.events.StepRef;
+import dev.lockstep.events.StepStarted;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the steps of one model's changesets through their lanes and the log: a slot, {@code StepStarted}, its reading
+ * back, and only then the order to execute.
+ */
+final class StepRun {
+    private final Desk desk;
+    private final Work work;
+    private Lanes.@Nullable Slots slot;
+    private boolean executing;
+
+    StepRun(Desk desk, Work work) {
+        this.desk = desk;
+        this.work = work;
+    }
+
+    /** Has the statement of an earlier owner stopped or awaited. Its lane stays busy meanwhile. */
+    void settle() {
+        slot = desk.lanes.of(work.step());
+        slot.occupy();
+        desk.outlet.send(work.step().getRelation(), new Settle(work.ref(), work.step(), work.claim(), work.handle()));
+    }
+
+    /** Waits for a slot for the changeset's next step, and starts it unless {@code wanted} has turned false. */
+    void next(BooleanSupplier wanted, Runnable logged) {
+        Lanes.Slots slots = desk.lanes.of(work.step());
+        request(slots, List.of(), wanted, () -> {
+            slot = slots;
+            logged.run();
+            desk.outlet.append(new StepStarted(work.ref()));
+        });
+    }
+
+    /**
+     * Waits for a slot for a new changeset's first step. The changeset is logged only then, and only if what it was
+     * planned from still holds; otherwise {@code stale} is called.
+     */
+    void begin(Planned planned, BooleanSupplier wanted, Runnable logged, Runnable stale) {
+        Changeset changeset = planned.getChangeset();
+        List<RelationName> basis =
+                changeset.getBasis().stream().map(Basis::getRelation).toList();
+        Step first = changeset.getPlan().getSteps().get(0);
+        Lanes.Slots slots = desk.lanes.of(first);
+        Runnable start = () -> {
+            if (wanted.getAsBoolean() && changeset.getBasis().stream().allMatch(this::holds)) {
+                slot = slots;
+                logged.run();
+                desk.outlet.append(planned);
+                desk.outlet.append(new StepStarted(
+                        new StepRef(changeset.getDeployment(), changeset.getRelation(), changeset.getId(), 0, 1)));
+            } else {
+                slots.release();
+                stale.run();
+            }
+        };
+        request(slots, basis, wanted, () -> {
+            if (basis.stream().allMatch(desk.sightings::recent)) {
+                desk.later(start);
+            } else {
+                List<RelationName> scope =
+                        Stream.concat(basis.stream(), slots.upcoming()).toList();
+                desk.sightings.inspect(List.of(), scope, observed -> start.run());
+            }
+        });
+    }
+
+    /** The start has been read back. */
+    void execute() {
+        executing = true;
+        desk.outlet.send(work.step().getRelation(), new Execute(work.ref(), work.step(), work.retries()));
+    }
+
+    /** The start has been read back, and so has a cancellation. */
+    void withhold() {
+        desk.outlet.append(new StepEnded(work.ref(), StepOutcome.REPLAN, "cancelled", null, List.of(), 0L));
+    }
+
+    void stop() {
+        if (executing) {
+            desk.outlet.send(work.step().getRelation(), new Stop(work.ref()));
+        }
+    }
+
+    void ended() {
+        executing = false;
+        requireNonNull(slot).release();
+        slot = null;
+    }
+
+    private void request(Lanes.Slots slots, List<RelationName> basis, BooleanSupplier wanted, Runnable granted) {
+        slots.request(
+                new Lanes.Ticket(basis, () -> {
+                    if (!wanted.getAsBoolean()) {
+                        return false;
+                    }
+                    granted.run();
+                    return true;
+                }),
+                work.round() > 0);
+    }
+
+    private boolean holds(Basis basis) {
+        Observations observations = desk.state.observations();
+        return basis.getFingerprint().equals(observations.fingerprint(basis.getRelation()));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.lockstep.core.schedule;
+
+import dev.lockstep.core.planning.Facts;
+import dev.lockstep.core.planning.Lineage;
+import dev.lockstep.core.planning.Lookup;
+import dev.lockstep.core.state.OpenDeployment;
+import dev.lockstep.core.state.Work;
+import dev.lockstep.events.AdmittedModel;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.ModelFinished;
+import dev.lockstep.events.ModelResult;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.RelationName;
+import dev.lockstep.state.Applied;
+import dev.lockstep.state.Desired;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the models of one deployment hand down to their children. */
+final class Upstream {
+    private final Desk desk;
+    private final OpenDeployment deployment;
+    private final Map<RelationName, Legacy> legacies = new HashMap<>();
+
+    Upstream(Desk desk, OpenDeployment deployment) {
+        this.desk = desk;
+        this.deployment = deployment;
+    }
+
+    /**
+     * What one model hands down.
+     *
+     * @param obstacle why its descendants are skipped
+     * @param pending in a preview, whether it or something above it has yet to be built
+     */
+    private record Legacy(String lineage, @Nullable String obstacle, boolean pending) {}
+
+    /** Why the model is skipped. */
+    Optional<String> obstacle(AdmittedModel model) {
+        return above(model)
+                .flatMap(legacy -> Stream.ofNullable(legacy.obstacle()))
+                .findFirst();
+    }
+
+    boolean pending(AdmittedModel model) {
+        return above(model).anyMatch(Legacy::pending);
+    }
+
+    /** The hash of the parents' lineages. Throws {@link Unknown} when one must be inspected first. */
+    String parents(ModelDefinition model, Facts facts) {
+        return Lineage.ofParents(
+                model,
+                parent -> Optional.ofNullable(legacies.get(parent))
+                        .map(Legacy::lineage)
+                        .orElseGet(() -> unlisted(parent, facts)));
+    }
+
+    void finished(Work work, ModelFinished finished) {
+        ModelResult result = finished.getResult();
+        String obstacle = switch (result.getOutcome()) {
+            case FAILED -> result.getModel() + " failed";
+            case HELD -> result.getModel() + " is held";
+            case SKIPPED -> result.getReason();
+            case UNCHANGED, ADOPTED, CREATED, ALTERED, REBUILT, REFRESHED, DROPPED -> null;
+        };
+        boolean changes = result.getOutcome() != Outcome.UNCHANGED && result.getOutcome() != Outcome.ADOPTED;
+        legacies.put(
+                result.getRelation(),
+                new Legacy(finished.getLineage(), obstacle, desk.previews() && (changes || pending(work.model()))));
+    }
+
+    /** Takes in a model that is not selected, as its mark describes it. Throws {@link Unknown} like {@link #parents}. */
+    void passThrough(AdmittedModel model, Facts facts) {
+        String build = Lineage.build(new Lookup(facts).relation(model.getRelation()), deployment.project());
+        String lineage = facts.model(model.getRelation())
+                .filter(Lineage::isView)
+                .map(view -> Lineage.of(view, build, parents(view, facts)))
+                .orElse(build);
+        legacies.put(model.getRelation(), new Legacy(lineage, obstacle(model).orElse(null), pending(model)));
+    }
+
+    void obstruct(AdmittedModel model, String obstacle) {
+        legacies.put(model.getRelation(), new Legacy("", obstacle, false));
+    }
+
+    /** A parent that the deployment does not list is a source, or a model that its sender left out. */
+    private String unlisted(RelationName parent, Facts facts) {
+        if (deployment.options().getWholeProject()) {
+            return "";
+        }
+        String build = Lineage.build(new Lookup(facts).relation(parent), deployment.project());
+        return desk.state
+                .desires()
+                .get(parent)
+                .map(Desired::getApplied)
+                .filter(applied -> !build.isEmpty()
+                        && desk.state
+                                .definitions()
+                                .get(applied.getDefinition())
+                                .filter(Lineage::isView)
+                                .isPresent())
+                .map(Applied::getLineage)
+                .orElse(build);
+    }
+
+    private Stream<Legacy> above(AdmittedModel model) {
+        return model.getAfter().stream().flatMap(parent -> Stream.ofNullable(legacies.get(parent)));
+    }
+}
