@@ -42,6 +42,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Other modules resolve this jar even in a build that skips tests. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

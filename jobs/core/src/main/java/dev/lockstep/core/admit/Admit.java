@@ -68,6 +68,7 @@ public final class Admit {
     }
 
     /** A record of an input topic, with the time that Kafka gives it. */
+    @SuppressWarnings("ArrayRecordComponent") // Kafka's own buffer, passed on once and never compared.
     public record Input(Origin origin, Instant at, byte[] value) {}
 
     /** What to write: the dead letters first, then the log records, whose last is the verdict. */

@@ -24,6 +24,7 @@ import dev.lockstep.events.Requester;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -61,6 +62,13 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
                 preferred.put(model.getRelation(), preferredFirst(model, planner));
             }
         }
+        planner.order(models.stream()
+                        .filter(DeploymentModel::getSelected)
+                        .map(DeploymentModel::getModel)
+                        .filter(model -> model.getRefusal() == null)
+                        .toList())
+                .forEach((relation, first) ->
+                        preferred.getOrDefault(relation, new HashSet<>()).addAll(first));
         Ordering<RelationName> ordering = Ordering.of(after);
         if (!ordering.tangled().isEmpty()) {
             throw new BadInput("these models wait for each other in a cycle: "

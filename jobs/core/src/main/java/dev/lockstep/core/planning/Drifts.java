@@ -86,6 +86,7 @@ public final class Drifts {
                 "00000000",
                 0,
                 Set.of(),
+                false,
                 false);
     }
 }

@@ -232,6 +232,7 @@ public final class Planning {
                 circumstances.claim(),
                 work.round(),
                 work.milestones(),
-                circumstances.provisional());
+                circumstances.provisional(),
+                circumstances.situation().getUpstreamChanged());
     }
 }

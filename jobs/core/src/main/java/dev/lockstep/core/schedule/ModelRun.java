@@ -157,6 +157,7 @@ final class ModelRun {
         Situation situation = new Situation(
                 model.map(definition -> run.upstream().parents(definition, facts))
                         .orElse(""),
+                model.filter(run.upstream()::changed).isPresent(),
                 desk.sightings.exists(Names.schemaOf(relation)),
                 spent,
                 desired.map(Desired::getSound).orElse(false));

@@ -11,6 +11,7 @@ import dev.lockstep.events.ModelFinished;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Severity;
 import dev.lockstep.state.Applied;
 import dev.lockstep.state.Desired;
 import java.util.HashMap;
@@ -35,8 +36,9 @@ final class Upstream {
      *
      * @param obstacle why its descendants are skipped
      * @param pending in a preview, whether it or something above it has yet to be built
+     * @param changed whether reading it gives other rows than before this deployment
      */
-    private record Legacy(String lineage, @Nullable String obstacle, boolean pending) {}
+    private record Legacy(String lineage, @Nullable String obstacle, boolean pending, boolean changed) {}
 
     /** Why the model is skipped. */
     Optional<String> obstacle(AdmittedModel model) {
@@ -47,6 +49,12 @@ final class Upstream {
 
     boolean pending(AdmittedModel model) {
         return above(model).anyMatch(Legacy::pending);
+    }
+
+    boolean changed(ModelDefinition model) {
+        return model.getParents().stream()
+                .flatMap(parent -> Stream.ofNullable(legacies.get(parent)))
+                .anyMatch(Legacy::changed);
     }
 
     /** The hash of the parents' lineages. Throws {@link Unknown} when one must be inspected first. */
@@ -67,23 +75,38 @@ final class Upstream {
             case UNCHANGED, ADOPTED, CREATED, ALTERED, REBUILT, REFRESHED, DROPPED -> null;
         };
         boolean changes = result.getOutcome() != Outcome.UNCHANGED && result.getOutcome() != Outcome.ADOPTED;
+        Optional<ModelDefinition> view =
+                desk.state.definitions().get(work.model().getDefinition()).filter(Lineage::isView);
+        boolean contents = changes
+                && (view.isPresent()
+                        || result.getOutcome() != Outcome.ALTERED
+                        || result.getSeverity() != Severity.METADATA);
         legacies.put(
                 result.getRelation(),
-                new Legacy(finished.getLineage(), obstacle, desk.previews() && (changes || pending(work.model()))));
+                new Legacy(
+                        finished.getLineage(),
+                        obstacle,
+                        desk.previews() && (changes || pending(work.model())),
+                        contents || view.filter(this::changed).isPresent()));
     }
 
     /** Takes in a model that is not selected, as its mark describes it. Throws {@link Unknown} like {@link #parents}. */
     void passThrough(AdmittedModel model, Facts facts) {
         String build = Lineage.build(new Lookup(facts).relation(model.getRelation()), deployment.project());
-        String lineage = facts.model(model.getRelation())
-                .filter(Lineage::isView)
-                .map(view -> Lineage.of(view, build, parents(view, facts)))
+        Optional<ModelDefinition> view = facts.model(model.getRelation()).filter(Lineage::isView);
+        String lineage = view.map(through -> Lineage.of(through, build, parents(through, facts)))
                 .orElse(build);
-        legacies.put(model.getRelation(), new Legacy(lineage, obstacle(model).orElse(null), pending(model)));
+        legacies.put(
+                model.getRelation(),
+                new Legacy(
+                        lineage,
+                        obstacle(model).orElse(null),
+                        pending(model),
+                        view.filter(this::changed).isPresent()));
     }
 
     void obstruct(AdmittedModel model, String obstacle) {
-        legacies.put(model.getRelation(), new Legacy("", obstacle, false));
+        legacies.put(model.getRelation(), new Legacy("", obstacle, false, false));
     }
 
     /** A parent that the deployment does not list is a source, or a model that its sender left out. */

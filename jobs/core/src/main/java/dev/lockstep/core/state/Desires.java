@@ -63,6 +63,11 @@ public final class Desires {
         return drifts.values();
     }
 
+    /** Each held change is indexed twice: by its deployment and by its changeset. */
+    public int heldCount() {
+        return held.pairs() / 2;
+    }
+
     boolean holds(String deployment) {
         return held.has(deployment);
     }

@@ -20,6 +20,10 @@ final class Index<K, V> {
         });
     }
 
+    int pairs() {
+        return entries.values().stream().mapToInt(Map::size).sum();
+    }
+
     boolean has(K key) {
         return entries.containsKey(key);
     }

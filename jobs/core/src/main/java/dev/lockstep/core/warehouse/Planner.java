@@ -7,6 +7,7 @@ import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import dev.lockstep.events.Step;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Decides what a warehouse must do. Every method is pure: no clock, no randomness, no I/O, no memory.
@@ -26,6 +27,11 @@ public interface Planner {
      * @throws BadInput naming the model and what is wrong
      */
     List<RelationName> validate(ModelDefinition model);
+
+    /** More relations that each model should wait for, where that takes several models to see. Cycles are ignored. */
+    default Map<RelationName, List<RelationName>> order(List<ModelDefinition> selected) {
+        return Map.of();
+    }
 
     /**
      * Plans one model. A plan with no steps and no hold writes nothing.

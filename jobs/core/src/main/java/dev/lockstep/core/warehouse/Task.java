@@ -15,6 +15,8 @@ import java.util.Set;
  * @param milestones those of this task's steps that are known to be done
  * @param provisional true in a preview when something upstream is not built yet, so that probes may fail or be out of
  *     date. The planner then gives its best guess, not an error
+ * @param upstreamChanged whether this deployment has given a parent, or something above a parent view, new contents. An
+ *     unmarked relation is then stale, however right its shape
  */
 public record Task(
         ModelDefinition model,
@@ -25,4 +27,5 @@ public record Task(
         String claim,
         int round,
         Set<String> milestones,
-        boolean provisional) {}
+        boolean provisional,
+        boolean upstreamChanged) {}

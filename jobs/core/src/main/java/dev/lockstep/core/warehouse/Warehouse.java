@@ -1,6 +1,7 @@
 package dev.lockstep.core.warehouse;
 
 import dev.lockstep.core.model.BadInput;
+import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
 
@@ -17,6 +18,11 @@ public interface Warehouse {
     String address(Profile profile);
 
     Planner planner();
+
+    /** How often a running job looks for drift unless the profile says; zero for never, as where looking costs money. */
+    default Duration driftInterval() {
+        return Duration.ZERO;
+    }
 
     /** Makes no connection yet. */
     Session open(Profile profile);
