@@ -43,7 +43,7 @@ public final class Sequencer {
     public boolean accept(long offset, LogRecord record) {
         claim();
         boolean counted = state.apply(offset, record);
-        if (!epoch.equals(state.owner().orElse(null))) {
+        if (state.owner().filter(epoch::equals).isEmpty()) {
             owner = null;
         } else if (owner == null) {
             owner = owners.get();

@@ -31,6 +31,7 @@ import dev.lockstep.state.Position;
 import dev.lockstep.state.StateEntry;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -179,7 +180,7 @@ public final class TargetState {
     }
 
     private boolean claim(@Nullable Epoch epoch) {
-        if (epoch == null || epoch.equals(owner)) {
+        if (epoch == null || Objects.equals(epoch, owner)) {
             return false;
         }
         owner = epoch;
