@@ -34,6 +34,7 @@
             <configuration>
               <sourceDirectory>${project.basedir}</sourceDirectory>
               <stringType>String</stringType>
+              <recordSpecificClass>dev.lockstep.events.TrustedRecord</recordSpecificClass>
               <createSetters>false</createSetters>
               <createNullSafeAnnotations>true</createNullSafeAnnotations>
             </configuration>

@@ -158,6 +158,7 @@ public final class Admit {
 
     private List<LogRecord> admit(Input input, Request request, List<Part> models) {
         Profile profile = profile(request.getTarget());
+        profile.driftInterval(targets.warehouse(request.getTarget()));
         if (usedIds.get(request.getId()).isPresent()) {
             throw new BadInput("the request " + request.getId() + " was admitted before, so this copy changes nothing");
         }

@@ -46,6 +46,11 @@ public final class Performer {
         reading = new Reading(backoff, patient);
     }
 
+    /** The id under which the warehouse knows one sending. */
+    public static String sendingId(String claim, StepRef ref) {
+        return "lockstep-" + claim + "-" + ref.getChangeset() + "-" + ref.getIndex() + "-" + ref.getAttempt();
+    }
+
     /** Carries out an order that needs no warehouse, without waiting. False for any other. */
     public boolean write(Dispatch dispatch) {
         if (dispatch.getOrder() instanceof Append append) {

@@ -38,7 +38,7 @@ final class Sending implements StepExecutor.Progress {
         this.handle = handle;
         this.session = session;
         this.log = log;
-        id = "lockstep-" + claim + "-" + ref.getChangeset() + "-" + ref.getIndex() + "-" + ref.getAttempt();
+        id = Performer.sendingId(claim, ref);
     }
 
     @Override

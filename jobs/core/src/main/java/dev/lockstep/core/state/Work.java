@@ -84,7 +84,7 @@ public final class Work {
         return model.getDefinition().isEmpty();
     }
 
-    long revision() {
+    public long revision() {
         return revision;
     }
 

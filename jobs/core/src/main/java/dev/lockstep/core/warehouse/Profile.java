@@ -3,6 +3,7 @@ package dev.lockstep.core.warehouse;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.RelationName;
+import java.time.Duration;
 import java.util.Map;
 
 /**
@@ -33,6 +34,16 @@ public record Profile(Config settings, Map<String, String> secrets) {
     public boolean allows(RelationName relation) {
         return settings.raw("allowed_schemas").isEmpty()
                 || settings.list("allowed_schemas").contains(Names.of(Names.schemaOf(relation)));
+    }
+
+    /** How often a running job looks for drift; zero for never. */
+    public Duration driftInterval(Warehouse warehouse) {
+        int seconds = settings.number(
+                "drift_interval", (int) warehouse.driftInterval().toSeconds());
+        if (seconds < 0) {
+            throw settings.invalid("drift_interval", "must be a number of seconds, or 0 for never");
+        }
+        return Duration.ofSeconds(seconds);
     }
 
     /** The name by which events know the warehouse: TYPE://ADDRESS. */

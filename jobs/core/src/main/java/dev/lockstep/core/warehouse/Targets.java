@@ -9,6 +9,6 @@ public interface Targets {
     Optional<Profile> find(String target);
 
     default Warehouse warehouse(String target) {
-        return Warehouse.of(target.substring(0, target.indexOf("://")));
+        return Warehouse.of(target.replaceFirst("(?s)://.*", ""));
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.core.warehouse;
 
 import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.sql.Lexer;
 import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -18,6 +19,11 @@ public interface Warehouse {
     String address(Profile profile);
 
     Planner planner();
+
+    /** Splits SQL as this warehouse does. */
+    default Lexer lexer() {
+        return new Lexer();
+    }
 
     /** How often a running job looks for drift unless the profile says; zero for never, as where looking costs money. */
     default Duration driftInterval() {

@@ -20,16 +20,9 @@ import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.avro.message.MissingSchemaException;
 import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificRecord;
-import org.apache.avro.util.ClassSecurityValidator;
 
 /** Avro's single-object encoding of one kind of record. Safe for many threads. */
 public final class Codec<T extends SpecificRecord> {
-    static {
-        // Avro instantiates only the generated classes that it has been told to trust.
-        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
-                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("dev.lockstep.")));
-    }
-
     public static final Codec<Request> REQUEST = new Codec<>(Request.getClassSchema());
     public static final Codec<CatalogChange> CATALOG_CHANGE = new Codec<>(CatalogChange.getClassSchema());
     public static final Codec<LogRecord> LOG = new Codec<>(LogRecord.getClassSchema());
