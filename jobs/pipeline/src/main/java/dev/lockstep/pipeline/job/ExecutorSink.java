@@ -1,0 +1,106 @@
+package dev.lockstep.pipeline.job;
+
+import dev.lockstep.core.execute.Backoff;
+import dev.lockstep.core.execute.Executor;
+import dev.lockstep.core.execute.Outputs;
+import dev.lockstep.core.execute.Performer;
+import dev.lockstep.core.warehouse.Targets;
+import dev.lockstep.core.wire.Codec;
+import dev.lockstep.events.LogRecord;
+import dev.lockstep.events.Notice;
+import dev.lockstep.pipeline.kafka.LogWriter;
+import dev.lockstep.pipeline.kafka.Topics;
+import dev.lockstep.pipeline.profiles.JobProfiles;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.api.java.tuple.Tuple2;
+
+/**
+ * Hands orders to an {@link Executor}, whose results return through the log. It has no state and never waits for a
+ * statement: an order lost in a failover is given again by the next owner, from the log.
+ */
+final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
+    private static final long serialVersionUID = 1;
+
+    private final Topics topics;
+    private final String profiles;
+
+    ExecutorSink(Topics topics, String profiles) {
+        this.topics = topics;
+        this.profiles = profiles;
+    }
+
+    @Override
+    public SinkWriter<Tuple2<String, byte[]>> createWriter(WriterInitContext context) {
+        return new Writer(new LogWriter(topics), new JobProfiles(Path.of(profiles)), context.getMailboxExecutor());
+    }
+
+    private static final class Writer implements SinkWriter<Tuple2<String, byte[]>>, Outputs {
+        private final LogWriter writer;
+        private final MailboxExecutor mailbox;
+        private final Executor executor;
+        private volatile boolean closed;
+
+        Writer(LogWriter writer, Targets targets, MailboxExecutor mailbox) {
+            this.writer = writer;
+            this.mailbox = mailbox;
+            executor = new Executor(
+                    targets, new Performer(this, InstantSource.system(), Backoff.DEFAULT, true), this::fail);
+        }
+
+        @Override
+        public void write(Tuple2<String, byte[]> order, Context context) {
+            executor.accept(Codec.DISPATCH.decode(order.f1));
+        }
+
+        @Override
+        public void flush(boolean endOfInput) {}
+
+        @Override
+        public void close() {
+            closed = true;
+            writer.close();
+            executor.close();
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
+        public void log(LogRecord record) {
+            writer.log(record, (place, failure) -> {
+                if (failure != null) {
+                    fail(failure);
+                }
+            });
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
+        public void publish(String schema, Notice notice, Runnable stored) {
+            writer.notice(schema, notice, (place, failure) -> {
+                if (failure != null) {
+                    fail(failure);
+                } else {
+                    // The producer's own thread must not send: it would wait for itself.
+                    inTask(stored);
+                }
+            });
+        }
+
+        /** A record is lost, and its sequencer would wait for ever, so the job restarts under a new claim. */
+        private void fail(Throwable cause) {
+            inTask(() -> {
+                throw new IllegalStateException("a record did not reach Kafka", cause);
+            });
+        }
+
+        private void inTask(Runnable action) {
+            if (!closed) {
+                mailbox.execute(action::run, "executor callback");
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.lockstep.pipeline.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.core.wire.Codec;
+import dev.lockstep.events.DeadLetter;
+import dev.lockstep.events.LogRecord;
+import dev.lockstep.events.Notice;
+import dev.lockstep.events.Verdict;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+
+/** Writes the topics that only the job writes. Safe for many threads. */
+public final class LogWriter implements AutoCloseable {
+    /** On each log record: the log's partition count, which must never change. */
+    static final String PARTITIONS = "partitions";
+
+    /** On verdicts, so that admit finds them without decoding the rest. */
+    static final String VERDICT = "verdict";
+
+    private final Topics topics;
+    private final Producer<byte[], byte[]> producer;
+    private final int partitions;
+
+    public LogWriter(Topics topics) {
+        this.topics = topics;
+        producer = topics.producer();
+        try {
+            partitions = producer.partitionsFor(topics.log()).size();
+        } catch (KafkaException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public Future<RecordMetadata> log(LogRecord record, Callback callback) {
+        byte[] key = record.getTarget().getBytes(UTF_8);
+        // Pinned to the count at the start, so that partitions added meanwhile cannot split a target's records.
+        int partition = Math.floorMod(record.getTarget().hashCode(), partitions);
+        ProducerRecord<byte[], byte[]> entry =
+                new ProducerRecord<>(topics.log(), partition, key, Codec.LOG.encode(record));
+        entry.headers().add(PARTITIONS, Integer.toString(partitions).getBytes(UTF_8));
+        if (record.getBody() instanceof Verdict) {
+            entry.headers().add(VERDICT, new byte[0]);
+        }
+        return producer.send(entry, callback);
+    }
+
+    public Future<RecordMetadata> notice(String schema, Notice notice, Callback callback) {
+        return producer.send(
+                new ProducerRecord<>(topics.changesets(), schema.getBytes(UTF_8), Codec.NOTICE.encode(notice)),
+                callback);
+    }
+
+    public Future<RecordMetadata> deadLetter(DeadLetter letter) {
+        return producer.send(new ProducerRecord<>(topics.deadLetter(), Codec.DEAD_LETTER.encode(letter)));
+    }
+
+    /** Does not wait for what is unsent: the next owner works that out again. */
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+    }
+}

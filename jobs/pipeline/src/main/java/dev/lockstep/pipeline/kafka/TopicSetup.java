@@ -1,0 +1,110 @@
+package dev.lockstep.pipeline.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.model.Limits;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** Creates missing topics, and refuses those on which requests would lose their order or the log its past. */
+final class TopicSetup {
+    private static final int CHANGESET_PARTITIONS = 4;
+
+    private final Topics topics;
+
+    TopicSetup(Topics topics) {
+        this.topics = topics;
+    }
+
+    void run() {
+        try (Admin admin = topics.admin()) {
+            Set<String> existing = Replies.await(admin.listTopics().names());
+            create(admin, existing);
+            if (existing.contains(topics.modelConfig())) {
+                checkRequests(admin);
+            }
+            if (existing.contains(topics.log())) {
+                checkLog(admin);
+            }
+        } catch (KafkaException e) {
+            throw Replies.explain(topics, e);
+        }
+    }
+
+    private void create(Admin admin, Set<String> existing) {
+        Map<String, String> forever = Map.of("retention.ms", "-1", "retention.bytes", "-1");
+        List<NewTopic> missing = Stream.of(
+                        topic(topics.modelConfig(), 1, Map.of()),
+                        topic(topics.catalogChange(), 1, Map.of()),
+                        topic(topics.log(), 1, forever),
+                        topic(topics.changesets(), CHANGESET_PARTITIONS, Map.of()),
+                        topic(topics.deadLetter(), 1, Map.of()))
+                .filter(topic -> !existing.contains(topic.name()))
+                .toList();
+        if (missing.isEmpty()) {
+            return;
+        }
+        try {
+            Replies.await(admin.createTopics(missing).all());
+        } catch (TopicExistsException e) {
+            // Another starter was faster, and made them alike.
+        }
+    }
+
+    private static NewTopic topic(String name, int partitions, Map<String, String> special) {
+        Map<String, String> settings = new HashMap<>(special);
+        settings.put("cleanup.policy", "delete");
+        settings.put("max.message.bytes", Integer.toString(Limits.RECORD_BYTES));
+        return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings);
+    }
+
+    private void checkRequests(Admin admin) {
+        String name = topics.modelConfig();
+        int partitions = Replies.await(admin.describeTopics(List.of(name)).allTopicNames()).values().stream()
+                .mapToInt(topic -> topic.partitions().size())
+                .sum();
+        if (partitions != 1) {
+            throw new BadInput(name + " has " + partitions + " partitions, so requests would have no single order."
+                    + " Delete the topic and let the job create it again; the log keeps all that was admitted");
+        }
+    }
+
+    private void checkLog(Admin admin) {
+        String name = topics.log();
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        Config config = requireNonNull(
+                Replies.await(admin.describeConfigs(List.of(resource)).all()).get(resource));
+        Map<String, String> required =
+                new TreeMap<>(Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"));
+        required.forEach((key, value) -> {
+            if (!value.equals(config.get(key).value())) {
+                throw new BadInput(name + " has " + key + "=" + config.get(key).value() + ", so Kafka would remove"
+                        + " history from it. Mend it with: kafka-configs --alter --topic " + name + " --add-config "
+                        + key + "=" + value);
+            }
+        });
+        String remedy =
+                ". Restore the topic, or start a new log under another prefix: the marks in the warehouse let it carry on";
+        try (LogReader reader = new LogReader(topics)) {
+            if (reader.truncated()) {
+                throw new BadInput(name + " has lost its beginning" + remedy);
+            }
+            reader.writtenWith().filter(count -> count != reader.partitions()).ifPresent(count -> {
+                throw new BadInput(name + " has " + reader.partitions() + " partitions and was written with " + count
+                        + ", so a target's records would lose their order" + remedy);
+            });
+        }
+    }
+}
