@@ -1,0 +1,186 @@
+package dev.lockstep.databricks.plan;
+
+import static dev.lockstep.databricks.sql.Sql.SQL;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.databricks.catalog.Existing;
+import dev.lockstep.databricks.catalog.Memory;
+import dev.lockstep.databricks.catalog.Memory.State;
+import dev.lockstep.databricks.declared.Increment;
+import dev.lockstep.databricks.declared.Increment.OnSchemaChange;
+import dev.lockstep.databricks.declared.Merge;
+import dev.lockstep.databricks.declared.Strategy;
+import dev.lockstep.databricks.declared.Strategy.Batch;
+import dev.lockstep.databricks.plan.Job.Effect;
+import dev.lockstep.databricks.sql.Column;
+import dev.lockstep.databricks.sql.Syntax;
+import dev.lockstep.databricks.traits.Target;
+import dev.lockstep.databricks.traits.Trait;
+import dev.lockstep.events.Lane;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.Recovery;
+import dev.lockstep.events.Severity;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Plans an incremental model whose table exists. */
+final class Advance {
+    private final Job job;
+    private final Draft draft;
+    private final Existing existing;
+    private final Increment increment;
+    private final Strategy strategy;
+
+    Advance(Job job, Existing existing, Increment increment) {
+        this.job = job;
+        this.draft = job.draft();
+        this.existing = existing;
+        this.increment = increment;
+        this.strategy = increment.strategy();
+    }
+
+    Plan plan() {
+        boolean outdated = job.outdated();
+        if (job.fullRefresh()
+                || (increment.fullRefresh().orElse(false) && !job.dataRun() && (outdated || job.runs()))) {
+            return new Rebuild(job, existing, Query.full(job)).plan(outdated || job.fullRefresh());
+        }
+        if (Rebuild.laidOutOtherwise(job, existing) && !job.dataRun()) {
+            if (increment.appliesConfig()) {
+                return rebuildFor("its partitioning or location has changed");
+            }
+            draft.note(
+                    "incremental_apply_config_changes is false, so the partitioning and location wait for a full refresh");
+        }
+        return new Advance(job.advancing(), existing, increment).advance(outdated);
+    }
+
+    private Plan advance(boolean outdated) {
+        // SQL with a frozen watermark would take in the same rows again, so it runs once, and only when asked to.
+        boolean advances = job.frozenAt() == 0
+                ? outdated || job.runs()
+                : job.runs() && job.frozenAt() > job.markOf(existing).contents().frozenAt();
+        if (!advances && (outdated || job.runs())) {
+            draft.note("its incremental SQL holds a frozen query result; compile again and use run to advance it");
+        }
+        if (!advances && !outdated && !job.reshaped(existing)) {
+            return Upkeep.plan(job, existing);
+        }
+        Delivery delivery = new Delivery(job, existing);
+        Optional<Plan> settled = advances && !strategy.repeatable() ? delivery.settle() : Optional.empty();
+        if (settled.isPresent()) {
+            return settled.get();
+        }
+        Query query = advances ? batch(outdated) : Query.full(job);
+        SchemaChange schema = SchemaChange.of(job, existing, increment, query);
+        if (!schema.narrowed().isEmpty()) {
+            return rebuildFor("Delta cannot give " + Shape.names(schema.narrowed()) + " the new type in place");
+        }
+        schema.shape().record(draft);
+        return alter(query, schema, advances ? Optional.of(delivery.label()) : Optional.empty(), outdated);
+    }
+
+    private Plan alter(Query query, SchemaChange schema, Optional<String> label, boolean outdated) {
+        Target table = schema.target();
+        Goal goal = Goal.betweenRebuilds(job, existing, table);
+        Alterations alterations = Alterations.of(job, existing, goal).recorded();
+        boolean altered = alterations.any(edit -> true) || schema.shape().differs();
+        boolean renewed = label.isPresent() && (outdated || schema.shape().differs());
+        Effect idle = schema.shape().differs() ? Effect.RESHAPED : Effect.NONE;
+        Effect effect = renewed ? Effect.RENEWED : label.isPresent() ? Effect.REFRESHED : idle;
+        Map<String, Column> given = Column.index(query.columns());
+        if (!given.keySet().containsAll(strategy.key()) && !job.task().provisional()) {
+            throw job.declared()
+                    .invalid("its query does not give all of the key columns " + String.join(", ", strategy.key()));
+        }
+        Gate gate = new Gate(job);
+        Query rows = label.isEmpty() ? query : gate.pass(query, batch -> outcome(table, batch, given));
+
+        // Old rows have NULL in a new column, so rules and keys on it wait for the batch, which may fill them.
+        Set<String> added = Shape.keys(schema.shape().added());
+        Predicate<Edit> early = edit -> !edit.adds() || !(edit.isKey() || Gate.isRule(edit.trait())) || added.isEmpty();
+        alterations.verify(early);
+        Memory mark = job.markOf(existing);
+        // The label goes into the mark where a deployment with a new log must not send the batch again.
+        boolean noted = label.isPresent() && !strategy.repeatable() && (renewed || job.frozenAt() != 0);
+        State state = renewed ? State.WRITING : noted ? State.ALTERED : mark.state();
+        alterations.begin(mark.in(state).sending(noted ? label.orElseThrow() : ""));
+        alterations.send(edit -> !edit.adds());
+        schema.send();
+        alterations.send(early);
+        label.ifPresent(text -> {
+            List<Trait> rules = added.isEmpty() ? goal.gated() : goal.rules(existing.traits());
+            Batch batch = new Batch(Gate.guarded(rows, rules, strategy.key()).rows(), given);
+            Recovery recovery = strategy.repeatable() ? Recovery.REPEAT : Recovery.REPLAN;
+            draft.cost(Severity.ADDITIVE);
+            job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery, Job.PUBLISHED);
+        });
+        boolean partial = !given.keySet().containsAll(table.columns().keySet());
+        // Only a plan that writes the mark anyway may say that the table is no longer partial.
+        alterations.finish(job.contents(
+                schema.shape().after(),
+                effect,
+                partial || (!renewed && mark.contents().partial())));
+        gate.close();
+        if (label.isEmpty()) {
+            return altered || job.memory().isPresent()
+                    ? job.plan(Outcome.ALTERED, "its columns are not as they were left")
+                    : job.plan(Outcome.ADOPTED, "it already matches its model");
+        }
+        job.optimize(table);
+        if (!job.dataRun()
+                && job.memory()
+                        .filter(memory -> !memory.contents()
+                                .definition()
+                                .equals(job.declared().definition()))
+                        .isPresent()) {
+            draft.note("rows that are already there stay as the old query made them; --full-refresh rebuilds them");
+        }
+        // Under apply, ALTERED would tell the core that no rows are written and so no hooks are due.
+        return job.plan(altered && job.runs() ? Outcome.ALTERED : Outcome.REFRESHED, "it takes in a batch");
+    }
+
+    private Query batch(boolean outdated) {
+        String sql = job.task().model().getIncrementalSql();
+        if (sql == null) {
+            throw job.declared()
+                    .invalid("its table exists, and its incremental SQL is not known; run `lockstep compile`"
+                            + " and deploy what that saves, or use --full-refresh");
+        }
+        // Such a merge ignores new columns and, as in dbt, fails if a source has lost one. So nothing needs asking.
+        boolean known = !outdated
+                && !job.reshaped(existing)
+                && !job.markOf(existing).contents().partial()
+                && increment.onSchemaChange() == OnSchemaChange.IGNORE
+                && strategy instanceof Merge merge
+                && !merge.key().isEmpty()
+                && !merge.evolves();
+        return known ? new Query(Syntax.LEXER.trim(sql), existing.columns()) : Query.described(job, sql);
+    }
+
+    /** The table as it would be after the batch, with the batch named once however often the strategy reads it. */
+    private String outcome(Target table, String rows, Map<String, Column> given) {
+        Batch old = new Batch(table.sql(), existing.target().columns());
+        String current = table.columns().values().stream()
+                .map(column -> old.value("current", column))
+                .collect(joining(", ", "(SELECT ", " FROM " + SQL.relation(job.name()) + " AS current)"));
+        return "(WITH lockstep_batch AS " + rows + " "
+                + strategy.outcome(table, current, new Batch("lockstep_batch", given)) + ")";
+    }
+
+    private Plan rebuildFor(String why) {
+        if (!increment.fullRefresh().orElse(true)) {
+            return draft.refuse(
+                    why + ", which needs a rebuild, and the model says full_refresh: false; undo one of them");
+        }
+        if (increment.fullRefresh().isEmpty()) {
+            draft.cost(Severity.DESTRUCTIVE);
+            draft.hold(why + ", which needs a rebuild: rows that its query no longer gives would be lost");
+        }
+        return new Rebuild(job, existing, Query.full(job)).plan(true);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.lockstep.databricks.sql;
+
+/** The words in steps and probes on which the planner and the session agree. */
+public final class Actions {
+    /** A step that counts a test's failures. */
+    public static final String TEST = "test";
+
+    /** A probe for whether a table's history shows the batch with a {@link #LABEL}. It has a row if so. */
+    public static final String LANDED = "landed";
+
+    public static final String LABEL = "label";
+
+    /** The start of every label. */
+    public static final String LABEL_PREFIX = "lockstep batch ";
+
+    /** A probe for the name and type of each column of a query. */
+    public static final String COLUMNS = "columns";
+
+    /** A probe for the rows of a statement that shows metadata. */
+    public static final String SHOW = "show";
+
+    /** A probe for the operation of a table's latest commit. */
+    public static final String LAST_OPERATION = "last operation";
+
+    /** An argument of a probe whose tables may well not exist yet. */
+    public static final String PROVISIONAL = "provisional";
+
+    /** Opens the error that a statement raises for a row that breaks a rule. A semicolon closes it. */
+    public static final String BROKEN_RULE = "lockstep: ";
+
+    private Actions() {}
+}
