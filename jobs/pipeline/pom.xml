@@ -48,6 +48,11 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.openlineage</groupId>
+      <artifactId>openlineage-java</artifactId>
+      <version>1.55.0</version>
+    </dependency>
     <!-- A Flink cluster brings these, so they stay out of the job jar. -->
     <dependency>
       <groupId>org.apache.flink</groupId>

@@ -67,9 +67,14 @@ public final class Admit {
         tables.restore(entries);
     }
 
-    /** A record of an input topic, with the time that Kafka gives it. */
+    /**
+     * A record of an input topic, with the time that Kafka gives it.
+     *
+     * @param value in single-object encoding
+     * @param sent as it stands in the topic
+     */
     @SuppressWarnings("ArrayRecordComponent") // Kafka's own buffer, passed on once and never compared.
-    public record Input(Origin origin, Instant at, byte[] value) {}
+    public record Input(Origin origin, Instant at, byte[] value, byte[] sent) {}
 
     /** What to write: the dead letters first, then the log records, whose last is the verdict. */
     public record Ruling(List<DeadLetter> deadLetters, List<LogRecord> log) {
@@ -151,7 +156,7 @@ public final class Admit {
             // Whatever a record does to a validator, it must not restart the job, which would only read it again.
             String reason = Limits.message(e instanceof BadInput ? String.valueOf(e.getMessage()) : e.toString());
             List<DeadLetter> letters = new ArrayList<>(earlier);
-            letters.add(deadLetter(input.origin(), input.value(), reason));
+            letters.add(deadLetter(input.origin(), input.sent(), reason));
             return new Ruling(letters, List.of(entry("", new Verdict(id, input.origin(), new Refused(reason)))));
         }
     }

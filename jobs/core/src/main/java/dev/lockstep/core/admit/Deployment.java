@@ -107,7 +107,7 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
 
     static String digest(List<byte[]> records) {
         MessageDigest digest = Hashes.sha256();
-        records.forEach(digest::update);
+        records.forEach(record -> digest.update(record, Codec.HEADER_BYTES, record.length - Codec.HEADER_BYTES));
         return HexFormat.of().formatHex(digest.digest());
     }
 

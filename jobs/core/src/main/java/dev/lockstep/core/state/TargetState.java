@@ -13,6 +13,7 @@ import dev.lockstep.events.Drift;
 import dev.lockstep.events.Epoch;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.ModelDefined;
+import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelFinished;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Notice;
@@ -169,6 +170,7 @@ public final class TargetState {
                     record,
                     desires.get(drift.getRelation()).map(Desired::getProject).orElse(""),
                     null,
+                    null,
                     drift);
         } else {
             Subject subject = Subject.of(body).orElseThrow();
@@ -223,7 +225,7 @@ public final class TargetState {
         Requester requester = deployment.request().getDeployment().getRequester();
         if (body instanceof DeploymentResult) {
             requests.end(deployment);
-            announce(record, deployment.project(), requester, body);
+            announce(record, deployment.project(), requester, null, body);
             return true;
         }
         LogRecord effective = body instanceof Pruning pruning
@@ -236,17 +238,29 @@ public final class TargetState {
             delay = ended.getOutcome() == StepOutcome.UNREACHED ? ended.getMessage() : null;
         } else if (body instanceof ModelFinished finished) {
             ModelResult result = finished.getResult();
-            desires.finish(deployment.work(result.getRelation()).orElseThrow(), finished, record.getAt());
+            Work work = deployment.work(result.getRelation()).orElseThrow();
+            desires.finish(work, finished, record.getAt());
             finished.getVerified().forEach(observations::trust);
             if (result.getOutcome() != Outcome.UNCHANGED) {
-                announce(record, deployment.project(), requester, result);
+                announce(
+                        record,
+                        deployment.project(),
+                        requester,
+                        definitions.get(work.model().getDefinition()).orElse(null),
+                        result);
             }
         }
         return true;
     }
 
-    private void announce(LogRecord record, String project, @Nullable Requester requester, Object body) {
-        outbox.put(new Notice(noticeId(offset, record), record.getTarget(), record.getAt(), project, requester, body));
+    private void announce(
+            LogRecord record,
+            String project,
+            @Nullable Requester requester,
+            @Nullable ModelDefinition model,
+            Object body) {
+        outbox.put(new Notice(
+                noticeId(offset, record), record.getTarget(), record.getAt(), project, requester, model, body));
     }
 
     /** The claim is random, so ids do not recur in another log. */

@@ -129,8 +129,8 @@ final class SimulatedJob implements Outputs {
 
     private void judge() {
         World.Sent sent = world.inputs.get(inputOffset);
-        Admit.Input input =
-                new Admit.Input(new Origin("input", "input", 0, (long) inputOffset++), sent.at(), sent.value());
+        Admit.Input input = new Admit.Input(
+                new Origin("input", "input", 0, (long) inputOffset++), sent.at(), sent.value(), sent.value());
         unsentByAdmit.addAll((sent.hint() ? admit.catalogChange(input) : admit.request(input)).log());
     }
 

@@ -8,6 +8,7 @@ import dev.lockstep.events.Approval;
 import dev.lockstep.events.Cancellation;
 import dev.lockstep.events.Request;
 import dev.lockstep.events.Requester;
+import dev.lockstep.pipeline.kafka.Framing;
 import dev.lockstep.pipeline.kafka.LogReader;
 import dev.lockstep.pipeline.kafka.Replies;
 import dev.lockstep.pipeline.kafka.Topics;
@@ -97,11 +98,13 @@ public final class PipelineClient implements AutoCloseable {
             skipToEnd();
         }
         sent = true;
+        Framing framing = new Framing(topics);
         run(() -> {
             try (Producer<byte[], byte[]> producer = topics.producer()) {
                 List<Future<RecordMetadata>> replies = new ArrayList<>();
                 for (byte[] value : values) {
-                    Future<RecordMetadata> reply = producer.send(new ProducerRecord<>(topics.modelConfig(), value));
+                    Future<RecordMetadata> reply = producer.send(new ProducerRecord<>(
+                            topics.modelConfig(), framing.outgoing(topics.modelConfig(), Codec.REQUEST, value)));
                     // A send that fails at once, as for want of rights, would fail as slowly for each record.
                     if (reply.isDone()) {
                         Replies.await(reply);

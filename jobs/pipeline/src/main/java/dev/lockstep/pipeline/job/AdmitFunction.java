@@ -3,8 +3,10 @@ package dev.lockstep.pipeline.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.admit.Admit;
+import dev.lockstep.core.wire.Codec;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Origin;
+import dev.lockstep.pipeline.kafka.Framing;
 import dev.lockstep.pipeline.kafka.LogReader;
 import dev.lockstep.pipeline.kafka.LogWriter;
 import dev.lockstep.pipeline.kafka.Replies;
@@ -37,6 +39,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
     private final Topics topics;
     private final String profiles;
     private transient KeyedStore store;
+    private transient Framing framing;
     private transient LogWriter writer;
     private transient Map<String, String> topicIds;
     private transient Map<TopicPartition, Long> lastOffsets;
@@ -51,6 +54,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
     @Override
     public void open(OpenContext context) {
         store = new KeyedStore(getRuntimeContext());
+        framing = new Framing(topics);
         writer = new LogWriter(topics);
         topicIds = topicIds();
         lastOffsets = new HashMap<>();
@@ -68,9 +72,10 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
         }
         Origin origin =
                 new Origin(raw.topic(), requireNonNull(topicIds.get(raw.topic())), raw.partition(), raw.offset());
-        Admit.Input input = new Admit.Input(origin, Instant.ofEpochMilli(raw.timestamp()), raw.value());
-        Admit.Ruling ruling =
-                raw.topic().equals(topics.modelConfig()) ? admit.request(input) : admit.catalogChange(input);
+        boolean request = raw.topic().equals(topics.modelConfig());
+        byte[] value = framing.incoming(request ? Codec.REQUEST : Codec.CATALOG_CHANGE, raw.value());
+        Admit.Input input = new Admit.Input(origin, Instant.ofEpochMilli(raw.timestamp()), value, raw.value());
+        Admit.Ruling ruling = request ? admit.request(input) : admit.catalogChange(input);
         ruling.deadLetters().stream().map(writer::deadLetter).toList().forEach(Replies::await);
         if (!ruling.log().isEmpty()) {
             int definitions = ruling.log().size() - 1;

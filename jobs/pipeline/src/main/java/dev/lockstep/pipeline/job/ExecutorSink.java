@@ -10,9 +10,11 @@ import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Notice;
 import dev.lockstep.pipeline.kafka.LogWriter;
 import dev.lockstep.pipeline.kafka.Topics;
+import dev.lockstep.pipeline.lineage.LineageFeed;
 import dev.lockstep.pipeline.profiles.JobProfiles;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Optional;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -36,17 +38,23 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
 
     @Override
     public SinkWriter<Tuple2<String, byte[]>> createWriter(WriterInitContext context) {
-        return new Writer(new LogWriter(topics), new JobProfiles(Path.of(profiles)), context.getMailboxExecutor());
+        return new Writer(
+                new LogWriter(topics),
+                LineageFeed.of(topics.properties()),
+                new JobProfiles(Path.of(profiles)),
+                context.getMailboxExecutor());
     }
 
     private static final class Writer implements SinkWriter<Tuple2<String, byte[]>>, Outputs {
         private final LogWriter writer;
+        private final Optional<LineageFeed> lineage;
         private final MailboxExecutor mailbox;
         private final Executor executor;
         private volatile boolean closed;
 
-        Writer(LogWriter writer, Targets targets, MailboxExecutor mailbox) {
+        Writer(LogWriter writer, Optional<LineageFeed> lineage, Targets targets, MailboxExecutor mailbox) {
             this.writer = writer;
+            this.lineage = lineage;
             this.mailbox = mailbox;
             executor = new Executor(
                     targets, new Performer(this, InstantSource.system(), Backoff.DEFAULT, true), this::fail);
@@ -65,6 +73,7 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
             closed = true;
             writer.close();
             executor.close();
+            lineage.ifPresent(LineageFeed::close);
         }
 
         @Override
@@ -80,6 +89,7 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
         public void publish(String schema, Notice notice, Runnable stored) {
+            lineage.ifPresent(feed -> feed.send(notice));
             writer.notice(schema, notice, (place, failure) -> {
                 if (failure != null) {
                     fail(failure);

@@ -70,7 +70,7 @@ public final class LockstepJob {
                 .uid("known-targets")
                 .keyBy(Raw::key, Types.STRING)
                 .process(
-                        new SequencerFunction(profilesPath, logLength(topics), () -> logLength(topics)),
+                        new SequencerFunction(topics, profilesPath, LogReader.length(topics)),
                         Types.<Tuple2<String, byte[]>>TUPLE(Types.STRING, KeyedStore.bytes()))
                 .name("sequencer")
                 .uid("sequencer")
@@ -110,11 +110,5 @@ public final class LockstepJob {
         return environment
                 .fromSource(source, WatermarkStrategy.noWatermarks(), name)
                 .uid(name + "-source");
-    }
-
-    private static long logLength(Topics topics) {
-        try (LogReader reader = new LogReader(topics)) {
-            return reader.length();
-        }
     }
 }

@@ -9,9 +9,10 @@ import dev.lockstep.core.warehouse.Targets;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.dispatch.Dispatch;
 import dev.lockstep.events.Epoch;
+import dev.lockstep.pipeline.kafka.Framing;
 import dev.lockstep.pipeline.kafka.LogReader;
+import dev.lockstep.pipeline.kafka.Topics;
 import dev.lockstep.pipeline.profiles.JobProfiles;
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,7 +37,8 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
 
     private final String profiles;
     private final long generation;
-    private final LogLength logLength;
+    private final Topics topics;
+    private transient Framing framing;
     private transient KeyedStore store;
     private transient Targets targets;
     private transient Epoch epoch;
@@ -44,15 +46,10 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     private transient Deque<Dispatch> orders;
 
     @SuppressWarnings("NullAway.Init") // Flink calls open() first.
-    SequencerFunction(String profiles, long generation, LogLength logLength) {
+    SequencerFunction(Topics topics, String profiles, long generation) {
         this.profiles = profiles;
         this.generation = generation;
-        this.logLength = logLength;
-    }
-
-    /** Tells how long the log is now. */
-    interface LogLength extends Serializable {
-        long get();
+        this.topics = topics;
     }
 
     private static final class Target {
@@ -72,7 +69,10 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
         targets = new JobProfiles(Path.of(profiles));
         // The log's length only grows, whereas Flink's attempt number starts again when the JobManager is replaced.
         epoch = Epochs.next(
-                generation, logLength.get(), getRuntimeContext().getTaskInfo().getAttemptNumber());
+                generation,
+                LogReader.length(topics),
+                getRuntimeContext().getTaskInfo().getAttemptNumber());
+        framing = new Framing(topics);
         live = new HashMap<>();
         orders = new ArrayDeque<>();
     }
@@ -80,13 +80,11 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     @Override
     public void processElement(Raw raw, Context context, Collector<Tuple2<String, byte[]>> out) throws Exception {
         target(context)
-                .ifPresent(target -> LogReader.decode(raw.value(), raw.partition(), raw.offset())
-                        .ifPresent(record -> {
-                            if (target.sequencer.accept(raw.offset(), record)
-                                    && Objects.equals(epoch, record.getEpoch())) {
-                                target.metrics.count(record.getBody());
-                            }
-                        }));
+                .ifPresent(target -> framing.logRecord(raw.value()).ifPresent(record -> {
+                    if (target.sequencer.accept(raw.offset(), record) && Objects.equals(epoch, record.getEpoch())) {
+                        target.metrics.count(record.getBody());
+                    }
+                }));
         emit(out);
     }
 

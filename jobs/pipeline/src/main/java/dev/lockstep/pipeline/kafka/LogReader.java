@@ -3,9 +3,7 @@ package dev.lockstep.pipeline.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.core.model.BadInput;
-import dev.lockstep.core.wire.Codec;
 import dev.lockstep.core.wire.LogEntry;
-import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,17 +17,14 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads {@code lockstep.log}, each partition in order, starting at its beginning. One thread at a time. */
 public final class LogReader implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(LogReader.class);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Framing framing;
     private final List<TopicPartition> partitions;
 
     public LogReader(Topics topics) {
@@ -38,6 +33,7 @@ public final class LogReader implements AutoCloseable {
 
     /** Waits no longer than {@code patience} for Kafka's first answer. */
     public LogReader(Topics topics, Duration patience) {
+        framing = new Framing(topics);
         consumer = topics.consumer();
         try {
             partitions = consumer.partitionsFor(topics.log(), patience).stream()
@@ -54,21 +50,13 @@ public final class LogReader implements AutoCloseable {
         consumer.assign(partitions);
     }
 
-    /** Empty for bytes that the job did not write. They are left out everywhere alike, so all folds agree. */
-    public static Optional<LogRecord> decode(byte @Nullable [] value, int partition, long offset) {
-        try {
-            return Optional.of(Codec.LOG.decodeForeign(value == null ? new byte[0] : value));
-        } catch (BadInput e) {
-            LOG.error("Skipping offset {} of partition {} of the log: {}", offset, partition, e.getMessage());
-            return Optional.empty();
-        }
-    }
-
     /** The number of records ever written. */
-    public long length() {
-        return consumer.endOffsets(partitions, PATIENCE).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+    public static long length(Topics topics) {
+        try (LogReader reader = new LogReader(topics)) {
+            return reader.consumer.endOffsets(reader.partitions, PATIENCE).values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+        }
     }
 
     /** Goes on from the end, as it is now. */
@@ -144,8 +132,9 @@ public final class LogReader implements AutoCloseable {
         return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
     }
 
-    private static Optional<LogEntry> entry(ConsumerRecord<byte[], byte[]> record) {
-        return decode(record.value(), record.partition(), record.offset())
+    private Optional<LogEntry> entry(ConsumerRecord<byte[], byte[]> record) {
+        return Optional.ofNullable(record.value())
+                .flatMap(framing::logRecord)
                 .map(decoded -> new LogEntry(record.partition(), record.offset(), decoded));
     }
 }

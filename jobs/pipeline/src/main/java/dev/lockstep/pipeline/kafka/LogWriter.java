@@ -25,10 +25,12 @@ public final class LogWriter implements AutoCloseable {
 
     private final Topics topics;
     private final Producer<byte[], byte[]> producer;
+    private final Framing framing;
     private final int partitions;
 
     public LogWriter(Topics topics) {
         this.topics = topics;
+        framing = new Framing(topics);
         producer = topics.producer();
         try {
             partitions = producer.partitionsFor(topics.log()).size();
@@ -42,8 +44,8 @@ public final class LogWriter implements AutoCloseable {
         byte[] key = record.getTarget().getBytes(UTF_8);
         // Pinned to the count at the start, so that partitions added meanwhile cannot split a target's records.
         int partition = Math.floorMod(record.getTarget().hashCode(), partitions);
-        ProducerRecord<byte[], byte[]> entry =
-                new ProducerRecord<>(topics.log(), partition, key, Codec.LOG.encode(record));
+        ProducerRecord<byte[], byte[]> entry = new ProducerRecord<>(
+                topics.log(), partition, key, framing.outgoing(topics.log(), Codec.LOG, Codec.LOG.encode(record)));
         entry.headers().add(PARTITIONS, Integer.toString(partitions).getBytes(UTF_8));
         if (record.getBody() instanceof Verdict) {
             entry.headers().add(VERDICT, new byte[0]);
@@ -53,12 +55,15 @@ public final class LogWriter implements AutoCloseable {
 
     public Future<RecordMetadata> notice(String schema, Notice notice, Callback callback) {
         return producer.send(
-                new ProducerRecord<>(topics.changesets(), schema.getBytes(UTF_8), Codec.NOTICE.encode(notice)),
+                new ProducerRecord<>(
+                        topics.changesets(), schema.getBytes(UTF_8), framing.notice(topics.changesets(), notice)),
                 callback);
     }
 
     public Future<RecordMetadata> deadLetter(DeadLetter letter) {
-        return producer.send(new ProducerRecord<>(topics.deadLetter(), Codec.DEAD_LETTER.encode(letter)));
+        return producer.send(new ProducerRecord<>(
+                topics.deadLetter(),
+                framing.outgoing(topics.deadLetter(), Codec.DEAD_LETTER, Codec.DEAD_LETTER.encode(letter))));
     }
 
     /** Does not wait for what is unsent: the next owner works that out again. */

@@ -3,10 +3,8 @@ package dev.lockstep.pipeline.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.report.Report;
-import dev.lockstep.core.simulation.ToyWarehouse;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.core.wire.Codec;
@@ -17,16 +15,12 @@ import dev.lockstep.events.Claimed;
 import dev.lockstep.events.DeadLetter;
 import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.ModelDefined;
-import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Request;
 import dev.lockstep.events.Requester;
 import dev.lockstep.events.StepStarted;
 import dev.lockstep.events.Verdict;
 import dev.lockstep.pipeline.kafka.Broker;
-import dev.lockstep.pipeline.kafka.Topics;
-import dev.lockstep.pipeline.profiles.TargetFiles;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,31 +31,11 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
 import org.awaitility.Awaitility;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The job on real Kafka and Flink, with a warehouse in memory. */
-class JobTest {
-    private static final ModelDefinition BASE = Models.table("one.base", "1").build();
-    private static final ModelDefinition EVENTS =
-            Models.of("incremental", "two.events", "1").parents("one.base").build();
-
-    @TempDir
-    Path folder;
-
-    private final Topics topics = Broker.newTopics();
-    private final ToyWarehouse warehouse = new ToyWarehouse(new Random(1));
-
-    @BeforeEach
-    void prepare() throws IOException {
-        ToyService.warehouse = warehouse;
-        TargetFiles.write(folder.resolve("profiles"), ToyService.TARGET, ToyWarehouse.PROFILE);
-        topics.ensure();
-    }
-
+class JobTest extends RunningJob {
     @Test
     void refusedRecordsGoToTheDeadLetterTopicAndTheJobGoesOn() throws Exception {
         byte[] garbage = "not avro".getBytes(UTF_8);
@@ -189,23 +163,5 @@ class JobTest {
                             }
                         },
                         newest -> newest > 0);
-    }
-
-    private EmbeddedFlink start(int parallelism, Map<String, String> settings) throws Exception {
-        Configuration configuration = Configuration.fromMap(settings);
-        configuration.setString("parallelism.default", Integer.toString(parallelism));
-        EmbeddedFlink flink = EmbeddedFlink.start(folder.resolve("flink"), configuration);
-        flink.run(environment -> LockstepJob.assemble(environment, topics, folder.resolve("profiles")));
-        return flink;
-    }
-
-    private Report deploy(Deployment deployment) {
-        return Broker.await(topics, Broker.submit(topics, ToyService.TARGET, deployment));
-    }
-
-    private long count(Class<?> kind) {
-        return Broker.log(topics).stream()
-                .filter(entry -> kind.isInstance(entry.record().getBody()))
-                .count();
     }
 }
