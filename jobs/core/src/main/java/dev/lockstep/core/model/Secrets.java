@@ -1,27 +1,36 @@
 package dev.lockstep.core.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Swaps secret values for the placeholders that stand for them in events, and back. */
 public final class Secrets {
-    private static final Pattern PLACEHOLDER = Pattern.compile("__lockstep_secret_(\\w+?)__(?!_)");
+    private static final Pattern PLACEHOLDER = Pattern.compile("__lockstep_secret_(\\w+?)__");
 
-    private final Map<String, String> values;
-    private final List<Map.Entry<String, String>> longestFirst;
+    private final Swap revealing;
+    private final Swap hiding;
 
     /** Takes the values by name. */
     public Secrets(Map<String, String> values) {
-        this.values = Map.copyOf(values);
-        longestFirst = this.values.entrySet().stream()
-                .filter(entry -> !entry.getValue().isEmpty())
-                .sorted(Comparator.comparing((Map.Entry<String, String> entry) ->
-                                -entry.getValue().length())
-                        .thenComparing(Map.Entry::getKey))
-                .toList();
+        Map<String, String> byPlaceholder = new HashMap<>();
+        Map<String, String> byValue = new HashMap<>();
+        new TreeMap<>(values).forEach((name, value) -> {
+            byPlaceholder.put(placeholder(name), value);
+            if (!value.isEmpty()) {
+                byValue.putIfAbsent(value, placeholder(name));
+            }
+        });
+        // A placeholder stays whole, even where a value happens to occur in it.
+        byPlaceholder.keySet().forEach(placeholder -> byValue.put(placeholder, placeholder));
+        revealing = new Swap(byPlaceholder);
+        hiding = new Swap(byValue);
     }
 
     /** What stands in events for the secret of this name, which is made of letters, digits and underscores. */
@@ -31,20 +40,35 @@ public final class Secrets {
 
     /** Fills in the values, as they are: like dbt, it leaves quoting to whoever wrote the text. */
     public String reveal(String text) {
-        return PLACEHOLDER.matcher(text).replaceAll(match -> {
-            String value = values.get(match.group(1));
-            if (value == null) {
-                throw new BadInput("the secret " + match.group(1) + " is not set where the job runs");
-            }
-            return Matcher.quoteReplacement(value);
-        });
+        String revealed = revealing.apply(text);
+        Matcher unknown = PLACEHOLDER.matcher(revealed);
+        if (unknown.find()) {
+            throw new BadInput("the secret " + unknown.group(1) + " is not set where the job runs");
+        }
+        return revealed;
     }
 
     public String hide(String text) {
-        String hidden = text;
-        for (Map.Entry<String, String> secret : longestFirst) {
-            hidden = hidden.replace(secret.getValue(), placeholder(secret.getKey()));
+        return hiding.apply(text);
+    }
+
+    /** Replaces in one pass, longest first, so that no replacement is itself replaced. */
+    private record Swap(Map<String, String> replacements, Pattern any) {
+        Swap(Map<String, String> replacements) {
+            this(
+                    replacements,
+                    Pattern.compile(replacements.keySet().stream()
+                            .sorted(Comparator.comparingInt(String::length).reversed())
+                            .map(Pattern::quote)
+                            .collect(Collectors.joining("|"))));
         }
-        return hidden;
+
+        String apply(String text) {
+            return replacements.isEmpty()
+                    ? text
+                    : any.matcher(text)
+                            .replaceAll(
+                                    match -> Matcher.quoteReplacement(requireNonNull(replacements.get(match.group()))));
+        }
     }
 }

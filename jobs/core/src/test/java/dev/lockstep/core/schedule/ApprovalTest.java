@@ -1,0 +1,75 @@
+package dev.lockstep.core.schedule;
+
+import static dev.lockstep.events.Outcome.HELD;
+import static dev.lockstep.events.Outcome.REBUILT;
+import static dev.lockstep.events.Outcome.SKIPPED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.report.Report;
+import dev.lockstep.core.testing.Deployments;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.events.DeploymentOutcome;
+import dev.lockstep.events.ModelDefinition;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ApprovalTest extends OnToyWarehouse {
+    private static List<ModelDefinition> project(int version) {
+        return List.of(
+                Models.table("s.left", "" + version).config("precious", true).build(),
+                Models.table("s.right", "" + version).config("precious", true).build(),
+                table("s.child", 1, "s.left"),
+                table("s.both", 1, "s.left", "s.right"),
+                table("s.apart", version));
+    }
+
+    private Report hold() {
+        pipeline.deploy(Deployments.apply(project(1)));
+        return pipeline.deploy(Deployments.apply(project(2)));
+    }
+
+    @Test
+    void aHeldChangeSurvivesARestartAndHoldsUpOnlyItsDescendants() {
+        Report held = hold();
+        assertThat(held.result().getOutcome()).isEqualTo(DeploymentOutcome.HELD);
+        assertThat(outcomes(held))
+                .isEqualTo(Map.of("left", HELD, "right", HELD, "child", SKIPPED, "both", SKIPPED, "apart", REBUILT));
+
+        pipeline.crash();
+        assertThat(outcomes(pipeline.approve(held.model("left").getChangeset())))
+                .isEqualTo(Map.of("left", REBUILT, "child", REBUILT));
+        assertThat(outcomes(pipeline.approve(held.id()))).isEqualTo(Map.of("right", REBUILT, "both", REBUILT));
+        assertThat(pipeline.approve(held.id()).result().getOutcome()).isEqualTo(DeploymentOutcome.REFUSED);
+    }
+
+    @Test
+    void anApprovalLapsesWhenTheRelationHasChanged() {
+        Report held = hold();
+        warehouse.tamper(Models.relation("s.left"));
+
+        Report lapsed = pipeline.approve(held.model("left").getChangeset());
+        assertThat(lapsed.model("left").getOutcome()).isEqualTo(HELD);
+        assertThat(lapsed.model("left").getNotes()).anyMatch(note -> note.contains("lapsed"));
+        assertThat(outcomes(pipeline.approve(lapsed.model("left").getChangeset())))
+                .isEqualTo(Map.of("left", REBUILT, "child", REBUILT));
+    }
+
+    @Test
+    void aLaterRequestSupersedesAHeldChange() {
+        Report held = hold();
+        pipeline.deploy(Deployments.apply(project(3)));
+
+        assertThat(pipeline.approve(held.id()).result().getMessage()).contains("superseded");
+        assertThat(pipeline.state().desires().heldCount()).isEqualTo(2);
+    }
+
+    @Test
+    void aCancelWithdrawsHeldChanges() {
+        Report held = hold();
+
+        assertThat(pipeline.cancel(held.id()).result().getOutcome()).isEqualTo(DeploymentOutcome.SUCCEEDED);
+        assertThat(pipeline.approve(held.id()).result().getOutcome()).isEqualTo(DeploymentOutcome.REFUSED);
+        assertThat(pipeline.cancel(held.id()).result().getOutcome()).isEqualTo(DeploymentOutcome.REFUSED);
+    }
+}
