@@ -160,8 +160,17 @@ public record Memory(
         return new Memory(contents, ownership, state, traits, references, batch);
     }
 
-    public Memory sending(String label) {
-        return new Memory(contents, ownership, state, restore, incoming, label);
+    /** Counts frozen SQL as used from before it is sent: only the label can then show that it has yet to land. */
+    public Memory sending(String label, long frozenAt) {
+        Contents spent = new Contents(
+                contents.definition,
+                contents.build,
+                contents.parents,
+                contents.columns,
+                contents.incremental,
+                contents.partial,
+                Math.max(frozenAt, contents.frozenAt));
+        return new Memory(spent, ownership, state, restore, incoming, label);
     }
 
     private static String list(Map<String, String> detail, String key) {

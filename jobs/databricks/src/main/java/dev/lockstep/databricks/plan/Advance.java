@@ -60,17 +60,20 @@ final class Advance {
     }
 
     private Plan advance(boolean outdated) {
+        Delivery delivery = new Delivery(job, existing);
         // SQL with a frozen watermark would take in the same rows again, so it runs once, and only when asked to.
         boolean advances = job.frozenAt() == 0
                 ? outdated || job.runs()
-                : job.runs() && job.frozenAt() > job.markOf(existing).contents().frozenAt();
+                : job.runs()
+                        && (job.frozenAt() > job.markOf(existing).contents().frozenAt()
+                                || delivery.unfinished().isPresent());
         if (!advances && (outdated || job.runs())) {
             draft.note("its incremental SQL holds a frozen query result; compile again and use run to advance it");
         }
         if (!advances && !outdated && !job.reshaped(existing)) {
             return Upkeep.plan(job, existing);
         }
-        Delivery delivery = new Delivery(job, existing);
+
         Optional<Plan> settled = advances && !strategy.repeatable() ? delivery.settle() : Optional.empty();
         if (settled.isPresent()) {
             return settled.get();
@@ -108,7 +111,10 @@ final class Advance {
         // The label goes into the mark where a deployment with a new log must not send the batch again.
         boolean noted = label.isPresent() && !strategy.repeatable() && (renewed || job.frozenAt() != 0);
         State state = renewed ? State.WRITING : noted ? State.ALTERED : mark.state();
-        alterations.begin(mark.in(state).sending(noted ? label.orElseThrow() : ""));
+        alterations.begin(
+                noted
+                        ? mark.in(state).sending(label.orElseThrow(), job.frozenAt())
+                        : mark.in(state).sending("", 0));
         alterations.send(edit -> !edit.adds());
         schema.send();
         alterations.send(early);

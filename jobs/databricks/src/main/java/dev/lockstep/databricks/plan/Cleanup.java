@@ -81,7 +81,7 @@ final class Cleanup {
                 Actions.LAST_OPERATION, "DESCRIBE HISTORY " + existing.target().sql() + " LIMIT 1", Map.of());
         if (job.catalog().ask(last).getRows().equals(List.of(List.of("SET TBLPROPERTIES")))) {
             boolean owes = !mark.restore().isEmpty() || !mark.incoming().isEmpty();
-            job.draft().mark(existing.target(), mark.sending("").in(owes ? State.ALTERED : State.DONE));
+            job.draft().mark(existing.target(), mark.sending("", 0).in(owes ? State.ALTERED : State.DONE));
         }
     }
 }

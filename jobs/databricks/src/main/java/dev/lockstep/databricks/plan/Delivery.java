@@ -61,7 +61,8 @@ record Delivery(Job job, Existing existing) {
         return job.task().milestones().stream().anyMatch(milestone -> milestone.startsWith(FENCED));
     }
 
-    private Optional<String> unfinished() {
+    /** The label of a batch that the mark says was being sent, if this task is the one to complete it. */
+    Optional<String> unfinished() {
         return job.memory()
                 .map(Memory::batch)
                 .filter(label -> !label.isEmpty() && (!job.runs() || label.equals(own())));

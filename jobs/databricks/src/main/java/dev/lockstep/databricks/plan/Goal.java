@@ -12,6 +12,7 @@ import dev.lockstep.databricks.traits.Comment;
 import dev.lockstep.databricks.traits.Policy;
 import dev.lockstep.databricks.traits.Target;
 import dev.lockstep.databricks.traits.Trait;
+import dev.lockstep.databricks.traits.Traits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -65,7 +66,14 @@ record Goal(
                                     "incremental_apply_config_changes is false, so these wait for a full refresh: ",
                                     "")));
         }
-        List<Trait> kept = job.memory().map(Memory::restore).orElse(List.of());
+        // A column that is added is protected all the same, or its values would show until the next full refresh.
+        Set<String> added = new HashSet<>(target.columns().keySet());
+        added.removeAll(existing.target().columns().keySet());
+        List<Trait> kept = Stream.concat(
+                        job.memory().map(Memory::restore).orElse(List.of()).stream(),
+                        compared.stream().filter(trait -> Traits.protects(trait) && trait.uses(added)))
+                .distinct()
+                .toList();
         return new Goal(target, List.of(), gated, kept, owned, owned, departed(job, target), true);
     }
 

@@ -170,6 +170,9 @@ final class Rebuild {
         if (!yielding.isEmpty()) {
             gate.verify(rows.rows(), rules);
         }
+        if (yielding.stream().anyMatch(edit -> edit.trait() instanceof Tag)) {
+            draft.note("columns that go lose their tags before the new rows are written, as Databricks demands");
+        }
         List<Trait> unset = Stream.concat(
                         goal.kept().stream(), yielding.stream().map(Edit::trait))
                 .filter(trait -> !goal.ownership().owns(trait))

@@ -9,8 +9,10 @@ import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.databricks.catalog.CatalogReader;
 import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Setup;
+import dev.lockstep.databricks.sql.Sql;
 import dev.lockstep.events.Answer;
 import dev.lockstep.events.Probe;
+import dev.lockstep.events.Recovery;
 import dev.lockstep.events.Step;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -80,6 +82,13 @@ public final class DatabricksSession implements Session {
                 handle.complete(Optional.of(statement));
                 progress.accepted(statement);
             });
+        } catch (WarehouseException e) {
+            // The planner has just seen every table in its own steps. Of those in a hook, only the model's.
+            boolean unseen = step.getRecovery() == Recovery.REPORT
+                    && e.getMessage().contains(Failures.NOT_FOUND)
+                    && !e.getMessage()
+                            .contains(Sql.SQL.identifier(step.getRelation().getName()));
+            throw unseen ? new WarehouseException(Kind.REJECTED, e.getMessage()) : e;
         } finally {
             handle.complete(Optional.empty());
             awaited.remove(id);

@@ -114,6 +114,10 @@ public final class Workspace {
             set("PWD", token.get().strip());
             return;
         }
+        if (!tls) {
+            // For OAuth the driver ignores the port, and would send the secret to whatever listens on 443.
+            throw settings.invalid("token", "is missing, and a loopback host takes nothing else");
+        }
         set("AuthMech", "11");
         if (given("azure_client_secret").isPresent()) {
             machineToMachine("azure_client_id", "azure_client_secret");
@@ -125,7 +129,12 @@ public final class Workspace {
             set("OAuth2ClientId", given("client_id").orElse("dbt-databricks"));
             given("oauth_redirect_url").ifPresent(url -> set("OAuth2RedirectUrlPort", redirectPort(url)));
             List<String> scopes = settings.list("oauth_scopes");
-            set("Auth_Scope", scopes.isEmpty() ? "all-apis" : String.join(" ", scopes));
+            set("Auth_Scope", scopes.isEmpty() ? "all-apis offline_access" : String.join(" ", scopes));
+            set("DisableOauthRefreshToken", "0");
+            // Without a cache each connection opens a browser. The driver demands a passphrase for it, but what guards
+            // the file is that only its owner can read it, as with dbt's.
+            set("EnableTokenCache", "1");
+            set("TokenCachePassPhrase", "lockstep");
         } else {
             throw settings.invalid(
                     "token", "is missing; give one, or client_id and client_secret, or auth_type: oauth");

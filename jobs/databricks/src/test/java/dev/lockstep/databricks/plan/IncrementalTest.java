@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.testing.Models;
+import dev.lockstep.databricks.Fixtures;
 import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.traits.Tag;
@@ -170,6 +171,26 @@ class IncrementalTest {
         assertThat(plan.getNotes()).singleElement().asString().contains("primary key", "tag a");
         scene.options.setFullRefresh(true);
         assertThat(sql(scene.run(model))).contains("ALTER TABLE events UNSET TAGS ('a')");
+    }
+
+    @Test
+    void aNewColumnIsMaskedBeforeItsValuesEvenThen() {
+        ModelDefinition model = appended()
+                .config("incremental_apply_config_changes", false)
+                .config("on_schema_change", "append_new_columns")
+                .with(Fixtures.masked("email", "hide"))
+                .build();
+
+        List<String> steps = sql(new Scene()
+                .deployed(appended().build(), COLUMNS)
+                .gives(COLUMNS + ", email string")
+                .run(model));
+
+        assertThat(steps.subList(1, 3))
+                .containsExactly(
+                        "ALTER TABLE events ADD COLUMNS (email string)",
+                        "ALTER TABLE events ALTER COLUMN email SET MASK hide");
+        assertThat(steps.get(3)).startsWith("MERGE");
     }
 
     @Test

@@ -13,11 +13,15 @@ import org.junit.jupiter.api.Test;
 
 /** None of these makes a connection. */
 class WorkspaceTest {
-    private static Workspace workspace(Map<String, Object> settings) {
+    static Workspace workspace(Map<String, Object> settings) {
+        return new Workspace(profile(settings));
+    }
+
+    static Profile profile(Map<String, Object> settings) {
         Map<String, Object> all =
                 new HashMap<>(Map.of("host", "https://Shop.example/", "http_path", "sql/1.0/warehouses/ab12"));
         all.putAll(settings);
-        return new Workspace(new Profile(new Config("profile", new ObjectMapper().valueToTree(all)), Map.of()));
+        return new Profile(new Config("profile", new ObjectMapper().valueToTree(all)), Map.of());
     }
 
     @Test
@@ -68,12 +72,16 @@ class WorkspaceTest {
     @Test
     void whatCannotWorkIsRefusedByName() {
         Map.<String, Map<String, Object>>of(
-                        "token is missing", Map.of(),
-                        "host must be", Map.of("token", "t", "host", "http://shop.example"),
+                        "token is missing",
+                        Map.of(),
+                        "a loopback host takes nothing else",
+                        Map.of("host", "127.0.0.1", "port", 9, "auth_type", "oauth"),
+                        "host must be",
+                        Map.of("token", "t", "host", "http://shop.example"),
                         "http_path must be that of a SQL warehouse",
-                                Map.of("token", "t", "http_path", "/sql/protocolv1/o/1/2"),
+                        Map.of("token", "t", "http_path", "/sql/protocolv1/o/1/2"),
                         "spark.sql.x is not a setting",
-                                Map.of("token", "t", "session_properties", Map.of("spark.sql.x", 1)))
+                        Map.of("token", "t", "session_properties", Map.of("spark.sql.x", 1)))
                 .forEach((cause, settings) -> assertThatThrownBy(() -> workspace(settings))
                         .isInstanceOf(BadInput.class)
                         .hasMessageContaining(cause));
