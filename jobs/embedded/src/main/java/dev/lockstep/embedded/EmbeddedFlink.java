@@ -1,5 +1,7 @@
 package dev.lockstep.embedded;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -17,6 +19,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
@@ -106,6 +109,14 @@ public final class EmbeddedFlink implements AutoCloseable {
             PrivateFiles.delete(checkpoints.folder());
             return run(job);
         }
+    }
+
+    /** Takes a savepoint of the running job, and returns its new folder within {@code parent}. */
+    public Path savepoint(Path parent) {
+        String location = cluster.triggerSavepoint(
+                        requireNonNull(running), "file:" + parent, false, SavepointFormatType.CANONICAL)
+                .join();
+        return Path.of(location.substring("file:".length()));
     }
 
     /** Takes a last checkpoint, for a quick start next time. */

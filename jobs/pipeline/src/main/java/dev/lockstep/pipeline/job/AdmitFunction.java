@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.admin.Admin;
@@ -39,6 +40,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
     private final Topics topics;
     private final String profiles;
     private transient KeyedStore store;
+    private transient Counter refused;
     private transient Framing framing;
     private transient LogWriter writer;
     private transient Map<String, String> topicIds;
@@ -54,6 +56,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
     @Override
     public void open(OpenContext context) {
         store = new KeyedStore(getRuntimeContext());
+        refused = getRuntimeContext().getMetricGroup().counter("refused");
         framing = new Framing(topics);
         writer = new LogWriter(topics);
         topicIds = topicIds();
@@ -76,6 +79,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
         byte[] value = framing.incoming(request ? Codec.REQUEST : Codec.CATALOG_CHANGE, raw.value());
         Admit.Input input = new Admit.Input(origin, Instant.ofEpochMilli(raw.timestamp()), value, raw.value());
         Admit.Ruling ruling = request ? admit.request(input) : admit.catalogChange(input);
+        refused.inc(ruling.deadLetters().size());
         ruling.deadLetters().stream().map(writer::deadLetter).toList().forEach(Replies::await);
         if (!ruling.log().isEmpty()) {
             int definitions = ruling.log().size() - 1;

@@ -26,14 +26,19 @@ abstract class RunningJob {
     @TempDir
     Path folder;
 
-    Topics topics = Broker.newTopics();
+    Topics topics;
     final ToyWarehouse warehouse = new ToyWarehouse(new Random(1));
 
     @BeforeEach
     void prepare() throws IOException {
         ToyService.warehouse = warehouse;
         TargetFiles.write(folder.resolve("profiles"), ToyService.TARGET, ToyWarehouse.PROFILE);
+        topics = newTopics();
         topics.ensure();
+    }
+
+    Topics newTopics() {
+        return Broker.newTopics();
     }
 
     EmbeddedFlink start(int parallelism, Map<String, String> settings) throws Exception {

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -40,6 +42,20 @@ public final class Broker {
             throw new UncheckedIOException(e);
         }
         return new Topics(kafka.bootstrapServers(), Map.of(), "test" + PREFIXES.incrementAndGet());
+    }
+
+    /** Topics under a fixed prefix, whose earlier namesakes are gone. */
+    public static Topics emptied(String prefix) {
+        Topics topics = new Topics(newTopics().bootstrap(), Map.of(), prefix);
+        try (Admin admin = topics.admin()) {
+            Supplier<List<String>> existing =
+                    () -> Replies.await(admin.listTopics().names()).stream()
+                            .filter(name -> name.startsWith(prefix + "."))
+                            .toList();
+            Replies.await(admin.deleteTopics(existing.get()).all());
+            Awaitility.await().atMost(PATIENCE).until(() -> existing.get().isEmpty());
+        }
+        return topics;
     }
 
     public static void send(Topics topics, String topic, byte[]... values) {
