@@ -1,0 +1,103 @@
+package dev.lockstep.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The local stand-in for a Databricks SQL warehouse, in a child process that ends with this one. It runs from the
+ * classpath that the build of jobs/local-warehouse wrote, so that Spark is on no other module's.
+ */
+public final class EmbeddedDatabricks implements AutoCloseable {
+    private final Process process;
+    private final int port;
+
+    private EmbeddedDatabricks(Process process, int port) {
+        this.process = process;
+        this.port = port;
+    }
+
+    /** Starts on a free port, and returns when it listens. The first query then waits for Spark to start. */
+    public static EmbeddedDatabricks start(Path projectRoot, Path folder) throws IOException {
+        return start(projectRoot, folder, 0);
+    }
+
+    /** Starts on this port, as for a restart that clients should find again. */
+    public static EmbeddedDatabricks start(Path projectRoot, Path folder, int port) throws IOException {
+        Path build = projectRoot.resolve("jobs/local-warehouse/target").toAbsolutePath();
+        if (!Files.exists(build.resolve("classpath"))) {
+            throw new IOException("the local Databricks stand-in is not built. In " + projectRoot
+                    + ", run: mvn -Dquick -pl jobs/local-warehouse compile");
+        }
+        Path data = PrivateFiles.folder(folder).toAbsolutePath();
+        Path log = data.resolve("server.log");
+        ProcessBuilder child = new ProcessBuilder(
+                        ChildJvm.java(),
+                        "-Xmx1536m",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:ReservedCodeCacheSize=256m",
+                        "-XX:+UseSerialGC",
+                        "-Xmn256m",
+                        "dev.lockstep.localwarehouse.LocalWarehouse",
+                        data.toString(),
+                        Integer.toString(port))
+                .directory(data.toFile())
+                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        child.environment()
+                .put(
+                        "CLASSPATH",
+                        build.resolve("classes") + File.pathSeparator + Files.readString(build.resolve("classpath")));
+        child.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
+        Process process = child.start();
+        String listening = process.inputReader(UTF_8).readLine();
+        if (listening == null) {
+            process.onExit().join();
+            throw new IOException("the local Databricks stand-in did not start: "
+                    + Files.readString(log).lines().reduce("it gave no reason", (earlier, later) -> later) + " (see "
+                    + log + ")");
+        }
+        return new EmbeddedDatabricks(process, Integer.parseInt(listening));
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String httpPath() {
+        return "/sql/1.0/warehouses/local";
+    }
+
+    /** The token is the principal's name. With all four switches set, the driver calls nothing but this port. */
+    public String jdbcUrl(String token) {
+        return "jdbc:databricks://" + Loopback.HOST + ":" + port + "/default;ssl=0;AuthMech=3;PWD=" + token
+                + ";httpPath=" + httpPath() + ";EnableQueryResultDownload=0"
+                + ";UseThriftClient=0;EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0";
+    }
+
+    public WarehouseControl control() {
+        return new WarehouseControl(port);
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    @Override
+    public void close() {
+        try {
+            process.getOutputStream().close();
+            process.waitFor(10, TimeUnit.SECONDS);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.lockstep.localwarehouse.catalog;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Who runs a statement. The identities are its name and its groups. */
+public record Principal(String name, List<String> identities) {
+    public static final String EVERYONE = "account users";
+
+    /** The token {@code ann+finance} is the user ann, a member of the group finance. */
+    public static Principal ofToken(String token) {
+        List<String> names = List.of(token.split("\\+", -1));
+        return new Principal(
+                names.get(0), Stream.concat(names.stream(), Stream.of(EVERYONE)).toList());
+    }
+
+    public boolean is(String identity) {
+        return identities.contains(identity);
+    }
+}

@@ -1,0 +1,186 @@
+package dev.lockstep.localwarehouse.engine;
+
+import static scala.jdk.javaapi.CollectionConverters.asScala;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.localwarehouse.catalog.Catalog;
+import dev.lockstep.localwarehouse.catalog.Column;
+import dev.lockstep.localwarehouse.catalog.Commit;
+import dev.lockstep.localwarehouse.catalog.Relation;
+import dev.lockstep.localwarehouse.sql.Quote;
+import dev.lockstep.localwarehouse.sql.SqlError;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Keeps tables' rows in Delta tables, which enforce CHECK and NOT NULL. A table that is replaced or reshaped gets a new
+ * Delta table, which readers see once the catalog points to it.
+ */
+public final class Storage {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String TYPE_WIDENING = "delta.enableTypeWidening";
+
+    private final Path root;
+
+    /** Deletes what dropped tables and failed statements left behind, now that no reader can be using it. */
+    public Storage(Path root, Catalog catalog) throws IOException {
+        this.root = Files.createDirectories(root);
+        Set<String> used = new HashSet<>();
+        for (Relation relation : catalog.relations.all()) {
+            for (Commit commit : relation.history) {
+                if (commit.rows() != null) {
+                    used.add(commit.rows().folder());
+                }
+            }
+        }
+        try (DirectoryStream<Path> unused = Files.newDirectoryStream(
+                root, folder -> !used.contains(folder.getFileName().toString()))) {
+            unused.forEach(folder -> FileUtil.fullyDelete(folder.toFile()));
+        }
+    }
+
+    /** A query for all of a table's rows, with no mask or filter. */
+    public String read(Relation table) {
+        return table.rows == null ? noRows(table) : "SELECT * FROM " + address(table.rows.folder());
+    }
+
+    String read(Relation table, int version) {
+        table.requireUnprotected("TIME_TRAVEL");
+        if (version >= table.history.size()) {
+            throw new SqlError(
+                    "DELTA_VERSION_NOT_FOUND", "22003", "Cannot time travel Delta table to version " + version + ".");
+        }
+        Commit.Rows rows = table.history.get(version).rows();
+        return rows == null
+                ? noRows(table)
+                : "SELECT * FROM " + address(rows.folder()) + " VERSION AS OF " + rows.version();
+    }
+
+    /** Gives the draft the rows of a query in place of its own, and returns Delta's metrics. */
+    public Map<String, String> fill(Execution execution, Relation draft, String query) {
+        draft.rows = null;
+        return write(execution, draft, target -> "INSERT INTO " + target + " SELECT * FROM (" + query + ")")
+                .orElse(Map.of());
+    }
+
+    /**
+     * Runs the statement that the function makes for the Delta table's address, and notes in the draft its new version
+     * and any columns that evolved. Returns Delta's metrics, or nothing if Delta had nothing to commit.
+     */
+    public Optional<Map<String, String>> write(Execution execution, Relation draft, UnaryOperator<String> statement) {
+        String folder = draft.rows == null ? UUID.randomUUID().toString() : draft.rows.folder();
+        String sql = statement.apply(address(folder));
+        if (draft.hollow) {
+            return Optional.of(Map.of());
+        }
+        DeltaLog log = DeltaLog.forTable(execution.spark(), root.resolve(folder).toString());
+        long before = declare(log, draft);
+        execution.run(sql);
+        Snapshot after = log.unsafeVolatileSnapshot();
+        draft.rows = new Commit.Rows(folder, after.version());
+        for (Column stored : Column.of(after.schema())) {
+            if (draft.findColumn(stored.name()).isEmpty()) {
+                draft.columns.add(stored);
+            } else if (!DataType.equalsIgnoreNullability(stored.type(), storedType(draft.column(stored.name())))) {
+                draft.changeColumn(stored.name(), column -> column.withType(stored.type()));
+            }
+        }
+        return after.version() == before ? Optional.empty() : Optional.of(metrics(draft.rows));
+    }
+
+    /** Tells Delta the rules that it must enforce, if they have changed. Returns Delta's version. */
+    private static long declare(DeltaLog log, Relation table) {
+        OptimisticTransaction transaction = log.startTransaction(scala.Option.empty(), scala.Option.empty());
+        Metadata old = transaction.metadata();
+        boolean created = transaction.readVersion() < 0;
+        Map<String, String> configuration = new HashMap<>(old.getConfiguration());
+        configuration.keySet().removeIf(key -> key.startsWith(Relation.CHECK_PREFIX));
+        configuration.putAll(table.checks());
+        configuration.put(TYPE_WIDENING, String.valueOf(table.hasTypeWidening()));
+        if (table.columns.stream().anyMatch(Column::needsMapping)) {
+            configuration.put("delta.columnMapping.mode", "name");
+        }
+        StructType schema = new StructType();
+        for (Column column : table.columns) {
+            if (created) {
+                schema = schema.add(column.name(), storedType(column), column.nullable());
+            } else {
+                StructField field = old.schema().apply(column.name());
+                schema = schema.add(field.name(), field.dataType(), column.nullable(), field.metadata());
+            }
+        }
+        if (!created && schema.equals(old.schema()) && configuration.equals(old.getConfiguration())) {
+            return transaction.readVersion();
+        }
+        transaction.updateMetadata(
+                old.copy(
+                        old.id(),
+                        old.name(),
+                        old.description(),
+                        old.format(),
+                        schema.json(),
+                        asScala(table.partitionBy).toList(),
+                        scala.collection.immutable.Map.from(asScala(configuration)),
+                        old.createdTime()),
+                false);
+        return transaction.commit(asScala(List.<Action>of()).toList(), DeltaOperations.ManualUpdate$.MODULE$);
+    }
+
+    private Map<String, String> metrics(Commit.Rows rows) {
+        Path commit = root.resolve(rows.folder()).resolve("_delta_log").resolve("%020d.json".formatted(rows.version()));
+        try {
+            JsonNode firstAction = JSON.readTree(commit.toFile());
+            Map<String, String> metrics = new TreeMap<>();
+            firstAction
+                    .at("/commitInfo/operationMetrics")
+                    .forEachEntry((name, value) -> metrics.put(name, value.asText()));
+            return metrics;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String address(String folder) {
+        return "delta." + Quote.name(root.resolve(folder).toString());
+    }
+
+    private static String noRows(Relation table) {
+        return table.columns.stream()
+                .map(column -> cast("NULL", column))
+                .collect(Collectors.joining(", ", "SELECT ", " WHERE false"));
+    }
+
+    /** An item of a select list that gives a value the column's type and name. */
+    public static String cast(String value, Column column) {
+        return "CAST(" + value + " AS " + storedType(column).asNullable().sql() + ") AS " + Quote.name(column.name());
+    }
+
+    private static DataType storedType(Column column) {
+        return CharVarcharUtils.replaceCharVarcharWithString(column.type());
+    }
+}
