@@ -7,6 +7,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -33,6 +34,11 @@ public final class EmbeddedKafka implements AutoCloseable {
 
     /** Returns when the broker takes requests. */
     public static EmbeddedKafka start(Path folder) throws IOException {
+        return start(folder, Map.of());
+    }
+
+    /** With broker settings that replace Lockstep's own. With other listeners, the caller knows the address. */
+    public static EmbeddedKafka start(Path folder, Map<String, String> overrides) throws IOException {
         Path data = PrivateFiles.folder(folder);
         if (!Files.exists(data.resolve("meta.properties"))) {
             format(data);
@@ -44,8 +50,9 @@ public final class EmbeddedKafka implements AutoCloseable {
             broker = Loopback.HOST + ":" + first.getLocalPort();
             controller = Loopback.HOST + ":" + second.getLocalPort();
         }
-        KafkaRaftServer server =
-                new KafkaRaftServer(KafkaConfig.fromProps(settings(data, broker, controller), false), Time.SYSTEM);
+        Properties settings = settings(data, broker, controller);
+        settings.putAll(overrides);
+        KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
         server.startup();
         return new EmbeddedKafka(server, broker);
     }

@@ -11,6 +11,10 @@ public final class Loopback {
 
     private Loopback() {}
 
+    public static InetAddress address() throws IOException {
+        return InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+    }
+
     /** A port that is free now. Another process may take it before the caller does. */
     public static int freePort() throws IOException {
         try (ServerSocket socket = reserve(0)) {
@@ -21,7 +25,7 @@ public final class Loopback {
     /** Takes this port, or any for 0. */
     public static ServerSocket reserve(int port) throws IOException {
         try {
-            return new ServerSocket(port, 0, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
+            return new ServerSocket(port, 0, address());
         } catch (BindException e) {
             throw new IOException("cannot listen on " + HOST + ":" + port + ": " + e.getMessage(), e);
         }
