@@ -18,5 +18,10 @@
       <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
   </dependencies>
 </project>

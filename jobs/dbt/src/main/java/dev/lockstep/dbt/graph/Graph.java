@@ -1,0 +1,141 @@
+package dev.lockstep.dbt.graph;
+
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.dbt.text.Place;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A project's resources and their edges. Nothing here recurses, as a chain of models can be very long. */
+public final class Graph {
+    private final Map<String, Resource> resources = new TreeMap<>();
+    private final Map<String, List<String>> children = new HashMap<>();
+
+    public Graph(Collection<Resource> all) {
+        all.forEach(resource -> resources.put(resource.id(), resource));
+        for (Resource resource : resources.values()) {
+            for (String parent : resource.parents().keySet()) {
+                children.computeIfAbsent(get(parent).id(), key -> new ArrayList<>())
+                        .add(resource.id());
+            }
+        }
+    }
+
+    public Resource get(String id) {
+        Resource resource = resources.get(id);
+        if (resource == null) {
+            throw new BadInput("the compiled project refers to " + id + ", which it does not hold; compile it again");
+        }
+        return resource;
+    }
+
+    Collection<Resource> all() {
+        return resources.values();
+    }
+
+    Collection<String> parents(String id) {
+        return get(id).parents().keySet();
+    }
+
+    Collection<String> children(String id) {
+        return children.getOrDefault(id, List.of());
+    }
+
+    /** All that the ids stand for, with each ephemeral model coming after what it reads itself. */
+    public List<Resource> throughEphemerals(Collection<String> ids) {
+        List<Resource> found = new ArrayList<>();
+        Set<String> seen = new HashSet<>();
+        Deque<Resource> open = new ArrayDeque<>();
+        Deque<Iterator<String>> rest = new ArrayDeque<>(List.of(ids.iterator()));
+        while (!rest.isEmpty()) {
+            if (rest.getFirst().hasNext()) {
+                Resource next = get(rest.getFirst().next());
+                if (seen.add(next.id())) {
+                    open.push(next);
+                    rest.push((next.ephemeral() ? parents(next.id()) : List.<String>of()).iterator());
+                }
+            } else {
+                rest.pop();
+                if (!open.isEmpty()) {
+                    found.add(open.pop());
+                }
+            }
+        }
+        return found;
+    }
+
+    /**
+     * The ids, parents first. Each also comes after those that it {@code prefers} to follow, except where that would
+     * close a cycle.
+     */
+    List<String> order(Map<String, Set<String>> prefers) {
+        Map<String, Integer> unbuilt = new HashMap<>();
+        Map<String, Integer> awaited = new HashMap<>();
+        Map<String, List<String>> followers = new HashMap<>();
+        prefers.forEach((id, earlier) -> {
+            awaited.put(id, earlier.size());
+            earlier.forEach(other ->
+                    followers.computeIfAbsent(other, key -> new ArrayList<>()).add(id));
+        });
+        NavigableSet<String> ready = new TreeSet<>();
+        NavigableSet<String> waiting = new TreeSet<>();
+        for (String id : resources.keySet()) {
+            unbuilt.put(id, parents(id).size());
+            if (parents(id).isEmpty()) {
+                (awaited.getOrDefault(id, 0) == 0 ? ready : waiting).add(id);
+            }
+        }
+        List<String> order = new ArrayList<>();
+        while (!ready.isEmpty() || !waiting.isEmpty()) {
+            NavigableSet<String> from = ready.isEmpty() ? waiting : ready;
+            String id = from.first();
+            from.remove(id);
+            unbuilt.remove(id);
+            order.add(id);
+            for (String follower : followers.getOrDefault(id, List.of())) {
+                if (awaited.merge(follower, -1, Integer::sum) == 0 && waiting.remove(follower)) {
+                    ready.add(follower);
+                }
+            }
+            for (String child : children(id)) {
+                if (unbuilt.merge(child, -1, Integer::sum) == 0) {
+                    (awaited.getOrDefault(child, 0) == 0 ? ready : waiting).add(child);
+                }
+            }
+        }
+        if (!unbuilt.isEmpty()) {
+            throw cycle(new TreeSet<>(unbuilt.keySet()));
+        }
+        return order;
+    }
+
+    /** Each id that is left has a parent that is left, so following them must come round. */
+    private BadInput cycle(NavigableSet<String> left) {
+        Set<String> walked = new LinkedHashSet<>();
+        String id = left.first();
+        while (walked.add(id)) {
+            id = parents(id).stream().filter(left::contains).findFirst().orElseThrow();
+        }
+        List<String> path = new ArrayList<>(walked);
+        path.add(id);
+        List<String> cycle = path.subList(path.indexOf(id), path.size());
+        Resource first = get(id);
+        return new Place(first.path(), first.parents().getOrDefault(cycle.get(1), 0))
+                .error("models read each other in a cycle: "
+                        + String.join(
+                                " -> ",
+                                cycle.stream().map(each -> get(each).name()).toList())
+                        + "; remove one of these refs");
+    }
+}
