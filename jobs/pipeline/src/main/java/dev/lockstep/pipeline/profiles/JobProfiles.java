@@ -3,6 +3,7 @@ package dev.lockstep.pipeline.profiles;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.core.warehouse.Targets;
+import dev.lockstep.dbt.Profiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ public final class JobProfiles implements Targets {
     /** The usable outputs of a {@code profiles.yml}, by target. Of several for one warehouse, the first counts. */
     public static Map<String, Profile> all(Path profilesYml) {
         Map<String, Profile> profiles = new LinkedHashMap<>();
-        for (Profile profile : List.<Profile>of()) {
+        for (Profile profile : Profiles.all(profilesYml, System.getenv())) {
             try {
                 profiles.putIfAbsent(profile.target(), profile);
             } catch (BadInput e) {
