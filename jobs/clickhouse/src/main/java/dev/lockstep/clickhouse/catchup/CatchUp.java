@@ -1,0 +1,120 @@
+package dev.lockstep.clickhouse.catchup;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.clickhouse.catalog.Action;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.model.Marks;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Lane;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What remains to do once staged rows are ready. The journal holds it, so that any later plan can finish the work
+ * whatever has become of the log and of the models.
+ *
+ * @param run eight hex digits that name this work in marks and in the sources' column
+ * @param targets each after those that feed it
+ */
+record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, String> settings) {
+    private static final String WORK = "work";
+    private static final ObjectMapper JSON = new ObjectMapper().addMixIn(RelationName.class, Fields.class);
+
+    @JsonAutoDetect(
+            fieldVisibility = JsonAutoDetect.Visibility.ANY,
+            getterVisibility = JsonAutoDetect.Visibility.NONE,
+            isGetterVisibility = JsonAutoDetect.Visibility.NONE)
+    private interface Fields {}
+
+    /**
+     * How a source's history is told from its live rows.
+     *
+     * @param signature that of a source with no writer, which is checked afterwards. Without one, each row gets an
+     *     epoch: 0 is history, 1 came while the history was read, and the views take 2
+     */
+    record Cut(RelationName source, String signature) {
+        boolean live() {
+            return signature.isEmpty();
+        }
+    }
+
+    List<RelationName> liveSources() {
+        return cuts.stream().filter(Cut::live).map(Cut::source).toList();
+    }
+
+    boolean gated(Feed feed) {
+        return feed.fills() && liveSources().contains(feed.source());
+    }
+
+    /** The query on the rows of some epochs alone. The filter is a setting, so the user's SQL stays as it is. */
+    String gate(Feed feed, String query, String epochs) {
+        return "SELECT * FROM (%s) SETTINGS additional_table_filters = {%s: %s}"
+                .formatted(
+                        query,
+                        Sql.literal(Names.of(Objects.requireNonNull(feed.source()))),
+                        Sql.literal(Staging.epochColumn(run) + " " + epochs));
+    }
+
+    /** Leaves a source as it was found. */
+    void release(Draft draft) {
+        liveSources().stream()
+                .filter(source -> draft.stored(source).isPresent())
+                .forEach(source -> alterSource(draft, Lane.DDL, source, "DROP COLUMN IF EXISTS %s"));
+    }
+
+    void alterSource(Draft draft, Lane lane, RelationName source, String command) {
+        String sql = "ALTER TABLE " + Sql.relation(source) + " " + command.formatted(Staging.epochColumn(run));
+        draft.step(lane, Action.SCRIPT, source, List.of(sql), Map.of());
+    }
+
+    /** Waits for the inserts into these tables that have begun. */
+    static void drain(Draft draft, List<RelationName> tables) {
+        if (!tables.isEmpty()) {
+            draft.check(
+                    Action.DRAIN,
+                    tables.get(0),
+                    "SELECT query_id FROM system.processes WHERE query_kind = 'Insert' -- until these have ended",
+                    Map.of(Action.TABLE, Details.ofRelations(tables)));
+        }
+    }
+
+    /** The journal's comment. {@code begun} means that there is no way back. */
+    String journal(RelationName name, boolean begun) {
+        List<RelationName> concerns = new ArrayList<>(liveSources());
+        for (Target target : targets) {
+            concerns.add(target.name());
+            target.feeds().forEach(feed -> concerns.add(feed.view()));
+        }
+        try {
+            Map<String, String> detail =
+                    Map.of(Details.CONCERNS, Details.ofRelations(concerns), WORK, JSON.writeValueAsString(this));
+            return Marks.format(new Mark(name, name, "", "", run, "", begun, detail));
+        } catch (JsonProcessingException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static CatchUp of(Stored journal) {
+        try {
+            return JSON.readValue(
+                    journal.observed().getMark() == null
+                            ? ""
+                            : journal.observed().getMark().getDetail().getOrDefault(WORK, ""),
+                    CatchUp.class);
+        } catch (JsonProcessingException e) {
+            throw new BadInput(
+                    "the comment of " + journal + " has been edited; drop it, and deploy with --full-refresh", e);
+        }
+    }
+}

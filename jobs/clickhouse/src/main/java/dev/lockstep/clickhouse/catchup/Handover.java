@@ -1,0 +1,304 @@
+package dev.lockstep.clickhouse.catchup;
+
+import dev.lockstep.clickhouse.catalog.Action;
+import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.catchup.CatchUp.Cut;
+import dev.lockstep.clickhouse.catchup.Target.Landing;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.sql.Select;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.events.Lane;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Publishes staged rows and connects their views. The same code finishes interrupted work: each step can be repeated,
+ * or the catalog shows that it is done.
+ */
+final class Handover {
+    private static final String LIVE = ">= 2";
+
+    private final Draft draft;
+    private final CatchUp work;
+    private final boolean resumed;
+    private final boolean exact;
+    private final List<RelationName> live;
+
+    /** Work that is not {@code exact}, as a writer came to a quiet source, is finished without marking it done. */
+    Handover(Draft draft, CatchUp work, boolean resumed, boolean exact) {
+        this.draft = draft;
+        this.work = work;
+        this.resumed = resumed;
+        this.exact = exact;
+        this.live = work.liveSources();
+    }
+
+    /** True when the work is one swap, so that the table's mark alone tells whether to start over. */
+    static boolean simple(CatchUp work) {
+        Target first = work.targets().get(0);
+        return work.targets().size() == 1
+                && first.replaced()
+                && first.retired().isEmpty()
+                && work.liveSources().isEmpty();
+    }
+
+    /** The same as {@link #plan} for simple work, in one step. {@code guards} are checked first. */
+    void swap(Map<String, String> guards) {
+        Target target = work.targets().get(0);
+        Optional<Stored> old = draft.stored(target.name());
+        List<String> sql = new ArrayList<>(List.of(draft.swapping(target.name(), old.isPresent())));
+        Map<String, String> checks = new TreeMap<>(guards);
+        old.ifPresent(table -> {
+            sql.add(Draft.dropping(draft.staging(Staging.STAGE, target.name()), table.kind()));
+            checks.putAll(quiet(Action.QUIET_BEFORE));
+        });
+        target.feeds().stream()
+                .filter(feed -> feed.source() != null)
+                .forEach(feed -> connecting(target, feed).ifPresent(sql::add));
+        target.marks().forEach(mark -> sql.add(mark.sql()));
+        checks.putAll(quiet(Action.QUIET_AFTER));
+        draft.script(target.name(), sql, checks);
+        schedule();
+    }
+
+    void plan(RelationName journal) {
+        List<Target> unswapped = work.targets().stream()
+                .filter(target -> target.replaced() && !ours(target.name()))
+                .toList();
+        retire();
+        if (!unswapped.isEmpty()) {
+            CatchUp.drain(draft, live);
+        }
+        for (Target target : unswapped) {
+            String stage = Sql.relation(draft.staging(Staging.STAGE, target.name()));
+            draft.script(
+                    target.name(),
+                    List.of(draft.swapping(
+                            target.name(), draft.stored(target.name()).isPresent())),
+                    Map.of(Action.MARKED + stage, work.run()));
+        }
+        List<Target> tapped = work.targets().stream().filter(this::tapped).toList();
+        tapped.forEach(this::tap);
+        // A chain's root is connected last, so that its first row finds all of the chain in place.
+        for (int at = work.targets().size() - 1; at >= 0; at--) {
+            connect(work.targets().get(at));
+        }
+        CatchUp.drain(draft, live);
+        live.forEach(
+                source -> work.alterSource(draft, Lane.DDL, source, "MODIFY COLUMN IF EXISTS %s UInt8 MATERIALIZED 2"));
+        CatchUp.drain(draft, live);
+        Set<RelationName> gaps = fillGaps();
+        work.targets().forEach(target -> land(target, gaps.contains(target.name())));
+        for (Target target : work.targets()) {
+            target.feeds().stream()
+                    .filter(work::gated)
+                    .forEach(feed -> draft.ddl(feed.view(), feed.modify(feed.query())));
+        }
+        tapped.forEach(target -> draft.ddl(target.name(), Draft.dropping(fixed(Staging.TAP, target), Stored.VIEW)));
+        CatchUp.drain(
+                draft,
+                Stream.concat(live.stream(), tapped.stream().map(Target::name)).toList());
+        work.release(draft);
+        schedule();
+        clear(journal, gaps);
+    }
+
+    private void retire() {
+        for (Target target : work.targets()) {
+            for (RelationName view : target.retired()) {
+                if (!ours(view)) {
+                    draft.ddl(view, Draft.dropping(view, Stored.VIEW));
+                }
+            }
+            for (Feed feed : target.feeds()) {
+                if (!feed.created() && work.gated(feed) && !ours(target.name())) {
+                    draft.ddl(feed.view(), feed.modify(work.gate(feed, feed.deployed(), LIVE)));
+                }
+            }
+        }
+    }
+
+    private void connect(Target target) {
+        for (Feed feed : target.feeds()) {
+            Optional<String> sql = feed.source() == null ? Optional.empty() : connecting(target, feed);
+            if (sql.isPresent() && checkedOnConnect(target)) {
+                // Rows from this view cannot be taken back, so the moment in which a writer could slip by is kept
+                // short.
+                Map<String, String> checks = quiet(Action.QUIET_BEFORE);
+                checks.putAll(quiet(Action.QUIET_AFTER));
+                draft.script(feed.view(), List.of(sql.get(), last(target).sql()), checks);
+            } else {
+                sql.ifPresent(statement -> draft.ddl(feed.view(), statement));
+            }
+        }
+    }
+
+    private boolean checkedOnConnect(Target target) {
+        return !target.replaced()
+                && live.isEmpty()
+                && !work.cuts().isEmpty()
+                && target.feeds().stream().anyMatch(Feed::created);
+    }
+
+    private Optional<String> connecting(Target target, Feed feed) {
+        String query = work.gated(feed) ? work.gate(feed, feed.query(), LIVE) : feed.query();
+        if (!feed.created()) {
+            return feed.query().equals(feed.deployed()) ? Optional.empty() : Optional.of(feed.modify(query));
+        }
+        return ours(feed.view())
+                ? Optional.empty()
+                : Optional.of("CREATE " + feed.definition(feed.view(), target.name(), query, true));
+    }
+
+    /** A refreshable view comes once its target is complete, so that no tick can join in. */
+    private void schedule() {
+        for (Target target : work.targets()) {
+            target.feeds().stream()
+                    .filter(feed -> feed.source() == null)
+                    .forEach(feed -> connecting(target, feed).ifPresent(sql -> draft.ddl(feed.view(), sql)));
+        }
+    }
+
+    private boolean tapped(Target target) {
+        return !target.key().isEmpty()
+                && (!target.replaced() || !live.isEmpty())
+                && !work.cuts().isEmpty();
+    }
+
+    private void tap(Target target) {
+        String table = Sql.relation(target.name());
+        String echo = Sql.relation(fixed(Staging.ECHO, target));
+        draft.ddl(
+                target.name(),
+                "CREATE TABLE IF NOT EXISTS %s AS %s COMMENT 'live rows'".formatted(echo, table),
+                "CREATE MATERIALIZED VIEW IF NOT EXISTS %s TO %s AS SELECT * FROM %s"
+                        .formatted(Sql.relation(fixed(Staging.TAP, target)), echo, table));
+    }
+
+    /** All gaps are filled before any is moved, because one may be made from another. */
+    private Set<RelationName> fillGaps() {
+        Set<RelationName> gaps = new LinkedHashSet<>();
+        for (Target target : work.targets()) {
+            List<String> queries = new ArrayList<>();
+            for (Feed feed : target.feeds()) {
+                RelationName source = feed.source();
+                if (work.gated(feed)) {
+                    queries.add(work.gate(feed, feed.query(), "= 1"));
+                } else if (feed.fills() && source != null && gaps.contains(source)) {
+                    queries.add(new Select(feed.query(), feed.view().getSchemaName())
+                            .reading(source, Sql.relation(draft.staging(Staging.GAP, source))));
+                }
+            }
+            if (!queries.isEmpty()) {
+                gaps.add(target.name());
+                RelationName gap = draft.staging(Staging.GAP, target.name());
+                if (!filled(target)) {
+                    // When resuming, a row that the query cannot take must not keep the source from being released.
+                    target.fillLike(draft, gap, queries, Target.filled(gap, work.run()), resumed);
+                }
+            }
+        }
+        return gaps;
+    }
+
+    private boolean filled(Target target) {
+        return resumed
+                && Leftovers.find(draft, Staging.GAP, target.name())
+                        .filter(gap -> gap.observed().getMark() != null)
+                        .isPresent();
+    }
+
+    private void land(Target target, boolean gap) {
+        List<Target.Comment> marks = exact ? target.marks() : List.of();
+        Map<String, String> checks = exact && target.replaced() ? quiet(Action.QUIET_BEFORE) : new TreeMap<>();
+        if (!target.replaced()) {
+            land(target, Staging.STAGE, gap ? List.of() : marks, Map.of());
+        }
+        if (gap) {
+            land(target, Staging.GAP, marks, checks);
+        } else if (target.replaced() && !marks.isEmpty()) {
+            draft.script(target.name(), marks.stream().map(Target.Comment::sql).toList(), checks);
+        }
+    }
+
+    private void land(Target target, Staging role, List<Target.Comment> marks, Map<String, String> checks) {
+        List<String> then = marks.stream().map(Target.Comment::sql).toList();
+        marks.forEach(mark -> draft.alters(mark.relation()));
+        if (target.landing() == Landing.NONE) {
+            if (!then.isEmpty()) {
+                draft.script(target.name(), then, checks);
+            }
+            return;
+        }
+        String from = Sql.relation(draft.staging(role, target.name()));
+        String table = Sql.relation(target.name());
+        Map<String, String> arguments = new TreeMap<>(checks);
+        arguments.putAll(Map.of(Action.FROM, from, Action.TABLE, table, Action.THEN, String.join(";\n", then)));
+        String shown = "ALTER TABLE %s MOVE PARTITION ID '<each>' TO TABLE %s".formatted(from, table);
+        if (target.landing() == Landing.INSERT) {
+            arguments.put(Action.COPY, "true");
+            shown = "INSERT INTO " + table + " SELECT * FROM " + from;
+        } else if (tapped(target)) {
+            arguments.put(Action.ECHO, Sql.relation(fixed(Staging.ECHO, target)));
+            arguments.put(Action.KEY, target.key());
+        }
+        draft.step(
+                Lane.DATA,
+                Action.LAND,
+                target.name(),
+                Stream.concat(Stream.of(shown), then.stream()).toList(),
+                arguments);
+    }
+
+    /** The journal goes first: while it is there, a missing gap would be filled again. */
+    private void clear(RelationName journal, Set<RelationName> gaps) {
+        List<String> sql = new ArrayList<>(List.of(Draft.dropping(journal, Stored.VIEW)));
+        for (Target target : work.targets()) {
+            RelationName stage = draft.staging(Staging.STAGE, target.name());
+            Optional<Stored> former = ours(target.name())
+                    ? Leftovers.find(draft, Staging.STAGE, target.name())
+                    : draft.stored(target.name()).filter(table -> target.replaced());
+            sql.add(Draft.dropping(stage, former.map(Stored::kind).orElse(Stored.TABLE)));
+            if (gaps.contains(target.name())) {
+                sql.add(Draft.dropping(draft.staging(Staging.GAP, target.name()), Stored.TABLE));
+            }
+            if (tapped(target)) {
+                sql.add(Draft.dropping(fixed(Staging.ECHO, target), Stored.TABLE));
+            }
+            draft.script(target.name(), sql, Map.of());
+            sql = new ArrayList<>();
+        }
+    }
+
+    /** Whether this work has put the relation in place. */
+    private boolean ours(RelationName name) {
+        return resumed && Leftovers.placed(draft, name, work);
+    }
+
+    private Map<String, String> quiet(String when) {
+        Map<String, String> checks = new TreeMap<>();
+        for (Cut cut : work.cuts()) {
+            if (!cut.live()) {
+                checks.put(when + Sql.relation(cut.source()), cut.signature());
+            }
+        }
+        return checks;
+    }
+
+    /** Live inserts write to these, so they cannot be renamed for a new owner. */
+    private RelationName fixed(Staging role, Target target) {
+        return role.of(target.name(), work.run());
+    }
+
+    private static Target.Comment last(Target target) {
+        return target.marks().get(target.marks().size() - 1);
+    }
+}

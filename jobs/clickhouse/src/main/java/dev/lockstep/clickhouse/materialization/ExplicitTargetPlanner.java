@@ -1,0 +1,251 @@
+package dev.lockstep.clickhouse.materialization;
+
+import dev.lockstep.clickhouse.catalog.Definitions;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.catchup.Backfill;
+import dev.lockstep.clickhouse.catchup.Load;
+import dev.lockstep.clickhouse.model.Spec;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.model.Views.Branch;
+import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Comparison;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.SchemaChange;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Change;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Severity;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A materialized_view model whose relation is the view. Its target is another model's, and may have other writers. */
+final class ExplicitTargetPlanner {
+    private final Subject subject;
+    private final Draft draft;
+    private final Views views;
+    private final Branch branch;
+    private final Feeding feeding;
+
+    ExplicitTargetPlanner(Subject subject, Views views) {
+        this.subject = subject;
+        this.draft = subject.draft();
+        this.views = views;
+        this.branch = views.branches().get(0);
+        this.feeding = new Feeding(subject, views);
+    }
+
+    Plan plan() {
+        feeding.refuse(others());
+        Optional<Stored> target = draft.stored(views.target()).filter(table -> table.is(Stored.TABLE));
+        if (target.isEmpty()) {
+            if (!subject.task().provisional()) {
+                throw subject.spec().invalid("its target " + Names.of(views.target()) + " is not a table that exists");
+            }
+            feeding.connect(branch);
+            return subject.made("its target is not built yet");
+        }
+        Stored table = target.get();
+        Optional<Stored> existing = subject.existing();
+        if (existing.isEmpty()) {
+            return create(table);
+        }
+        Stored view = existing.get();
+        if (!view.is(Stored.MATERIALIZED_VIEW)
+                || !view.target().equals(Optional.of(table.name()))
+                || !Feeding.sameKind(views, view)) {
+            return remove(view, table);
+        }
+        Optional<RelationName> source = feeding.rebuiltSource(view);
+        if (source.isPresent()
+                || table.pending()
+                || (view.pending() && branch.source().isPresent())) {
+            return rebuild(
+                    table,
+                    view,
+                    source.map(name -> "its source " + Names.of(name) + " was rebuilt")
+                            .orElse("its target may lack rows from when the view was connected"));
+        }
+        return alter(view, table);
+    }
+
+    private List<Stored> others() {
+        return draft.writers(views.target()).stream()
+                .filter(view -> !view.name().equals(subject.name()))
+                .toList();
+    }
+
+    private Plan create(Stored table) {
+        requireFit(table);
+        boolean fed = Details.relations(table.detail(Details.FED)).contains(subject.name());
+        if (fed && views.schedule().isEmpty() && views.catchup()) {
+            // The view comes first, pending, and the next round rebuilds the target from all of its views.
+            holdRebuild(
+                    table,
+                    "its target has rows from an earlier view of this name, so only a rebuild is exact",
+                    !subject.fullRefresh());
+            draft.ddl(
+                    branch.view(),
+                    "CREATE "
+                            + feeding.feed(
+                                            branch,
+                                            Details.with(
+                                                    Details.pending(feeding.mark(branch)),
+                                                    Details.APPROVED,
+                                                    subject.task().build()),
+                                            false)
+                                    .definition(branch.view(), table.name(), branch.query(), true));
+            return Plan.newBuilder(subject.made("")).setContinues(true).build();
+        }
+        if (views.replaces() && table.mark().isEmpty() && !subject.fullRefresh()) {
+            draft.hold("each refresh would replace all rows of " + table
+                    + ", which no model made; deploy with --full-refresh");
+        }
+        subject.annotateAround(
+                () -> {
+                    if (views.replaces() && views.fills()) {
+                        subject.test("(" + branch.query() + ")", branch.query());
+                        feeding.start(branch);
+                    } else if (fed) {
+                        feeding.connect(branch);
+                    } else {
+                        feeding.attach(branch, table, table.mark());
+                    }
+                },
+                Optional.empty());
+        return subject.made("");
+    }
+
+    /** The view cannot be changed in place, so it goes, and the next round creates it. */
+    private Plan remove(Stored old, Stored table) {
+        requireFit(table);
+        Attachments attachments = new Attachments(subject);
+        if (!old.is(Stored.MATERIALIZED_VIEW)) {
+            draft.change("materialization", "", Replacement.materialization(old), "view to " + table);
+            attachments.holdIfRowsAreLost(old);
+            attachments.vacate().forEach(draft::drop);
+        } else if (old.target().equals(Optional.of(table.name()))) {
+            feeding.holdKindChange(old);
+            table.mark()
+                    .ifPresent(mark -> draft.alter(
+                            table.name(),
+                            List.of("MODIFY COMMENT "
+                                    + Sql.literal(
+                                            Definitions.comment(table.description(), Details.fed(mark, old.name())))),
+                            Feeding.refresher(draft, table.name())));
+        } else {
+            String before = old.target().map(Names::of).orElse("a table of its own");
+            draft.change("target", "", before, table.toString());
+            if (!subject.fullRefresh()) {
+                draft.hold("its target goes from %s to %s; deploy with --full-refresh".formatted(before, table));
+            }
+        }
+        draft.drop(old);
+        return Plan.newBuilder(subject.made(draft.summary())).setContinues(true).build();
+    }
+
+    private Plan rebuild(Stored table, Stored view, String reason) {
+        boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
+                || subject.fullRefresh()
+                || table.pending();
+        holdRebuild(table, reason, !approved && (view.pending() || !rebuildable(table)));
+        List<String> rows = draft.catalog()
+                .model(table.name())
+                .filter(model -> model.getMaterialized().equals(Stored.TABLE))
+                .map(model -> List.of(new Spec(model).sql()))
+                .orElse(List.of());
+        Mark mark = table.mark()
+                .map(own -> Mark.newBuilder(own).setDone(true).build())
+                .orElse(new Mark(
+                        table.name(),
+                        subject.name(),
+                        subject.task().project(),
+                        "",
+                        subject.task().build(),
+                        "",
+                        true,
+                        Map.of()));
+        Load load = new Refill(subject, table.name(), draft.writers(table.name()))
+                .load(Optional.empty(), rows, List.of(), mark, done -> Definitions.comment(table.description(), done));
+        new Backfill(subject, load)
+                .plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, table.name())), branch.query()));
+        draft.costs(Severity.REBUILD);
+        return Plan.newBuilder(
+                        draft.plan(Outcome.REBUILT, reason, subject.task().build()))
+                .setContinues(true)
+                .build();
+    }
+
+    private void holdRebuild(Stored table, String reason, boolean held) {
+        if (held) {
+            draft.hold(
+                    "%s. A rebuild of %s keeps only the rows that the sources of its views still have; deploy with --full-refresh"
+                            .formatted(reason, table));
+        }
+    }
+
+    /** Whether all of the table's rows come from this project's models, which can give them again. */
+    private boolean rebuildable(Stored table) {
+        return draft.catalog()
+                        .model(table.name())
+                        .filter(model -> model.getMaterialized().equals(Stored.TABLE))
+                        .isPresent()
+                && draft.writers(table.name()).stream()
+                        .allMatch(writer -> !new Attachments(subject).forgets(writer)
+                                && draft.catalog()
+                                        .model(writer.name())
+                                        .flatMap(Views::of)
+                                        .filter(Views::fills)
+                                        .isPresent());
+    }
+
+    private Plan alter(Stored view, Stored table) {
+        boolean edited = !feeding.sameQuery(branch, view);
+        if (edited) {
+            requireFit(table);
+        }
+        Mark kept = view.mark().isPresent() ? subject.keptMark(view, "") : feeding.mark(branch);
+        Mark mark = Mark.newBuilder(Details.with(feeding.align(branch, view, kept), Details.FIRST, ""))
+                .setDone(true)
+                .build();
+        boolean refreshes = views.replaces() && views.fills() && (edited || view.pending() || subject.stale(view));
+        if (refreshes) {
+            feeding.refresh(branch);
+            mark = Mark.newBuilder(mark)
+                    .setBuild(subject.task().build())
+                    .setParents(subject.task().parents())
+                    .build();
+        } else if (subject.fullRefresh() && !subject.task().upstreamChanged()) {
+            draft.note("the rows that it has written stay; deploy " + table + " with --full-refresh to rebuild them");
+        }
+        subject.annotate(view, mark, Optional.empty());
+        return refreshes && draft.summary().isEmpty() && view.mark().isPresent()
+                ? draft.plan(Outcome.REFRESHED, "a parent has changed", mark.getBuild())
+                : subject.kept(view, mark);
+    }
+
+    /** MODIFY QUERY accepts columns that the target lacks, and drops their values. */
+    private void requireFit(Stored table) {
+        Comparison comparison = new Comparison(subject);
+        comparison.enforceContract(branch.query());
+        List<Change> changes = comparison.columnChanges(table, branch.query());
+        List<String> lacking = changes.stream()
+                .filter(change -> change.getBefore() == null)
+                .map(Change::getSubject)
+                .toList();
+        if (!lacking.isEmpty() && !subject.task().provisional()) {
+            throw subject.spec()
+                    .invalid(
+                            "its target %s has no column %s; add it to that model, with mv_on_schema_change: append_new_columns"
+                                    .formatted(table, String.join(", ", lacking)));
+        }
+        SchemaChange.requireConvertible(subject, branch.query(), changes);
+    }
+}

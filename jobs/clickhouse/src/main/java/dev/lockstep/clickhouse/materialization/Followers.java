@@ -1,0 +1,140 @@
+package dev.lockstep.clickhouse.materialization;
+
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.catchup.Backfill;
+import dev.lockstep.clickhouse.catchup.Load;
+import dev.lockstep.clickhouse.model.Spec;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Comparison;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.core.model.Hooks;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.core.warehouse.Task;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Brings other models of the deployment into a catch-up under live inserts: those that read the same sources, so that
+ * each source is altered once, and those further down a chain, whose sources would otherwise be live too. Their own
+ * plans then find them built.
+ */
+record Followers(Subject leader, Backfill backfill) {
+    void join() {
+        List<RelationName> live = backfill.liveSources();
+        if (live.isEmpty()) {
+            return;
+        }
+        Draft draft = leader.draft();
+        Set<RelationName> built = new LinkedHashSet<>(List.of(leader.name()));
+        Deque<RelationName> open = new ArrayDeque<>(live);
+        open.add(leader.name());
+        while (!open.isEmpty()) {
+            for (ModelDefinition child : draft.catalog().children(open.pop())) {
+                Optional<Views> views = Views.of(child);
+                if (views.isEmpty() || built.contains(child.getRelation())) {
+                    continue;
+                }
+                Task task = leader.task();
+                Subject follower = new Subject(
+                        new Task(
+                                child,
+                                task.project(),
+                                task.options(),
+                                task.build(),
+                                "",
+                                task.claim(),
+                                task.round(),
+                                Set.of(),
+                                task.provisional(),
+                                false),
+                        new Spec(child),
+                        draft);
+                if (fits(follower, views.get(), built) && due(follower, views.get(), built)) {
+                    backfill.share(load(follower, views.get(), built));
+                    draft.note("it shares its catch-up with " + Names.of(child.getRelation()));
+                    built.add(child.getRelation());
+                    open.add(child.getRelation());
+                }
+            }
+        }
+    }
+
+    private boolean fits(Subject follower, Views views, Set<RelationName> built) {
+        ModelDefinition model = follower.task().model();
+        boolean chained = views.sources().stream().anyMatch(built::contains);
+        return !views.explicit()
+                && views.schedule().isEmpty()
+                && views.catchup()
+                && model.getRefusal() == null
+                && model.getPreHooks().equals(Hooks.settings(model))
+                && follower.spec().settings().equals(leader.spec().settings())
+                && (chained || (follower.tests().isEmpty() && !follower.spec().contracted()))
+                && views.sources().stream()
+                        .allMatch(source ->
+                                built.contains(source) || backfill.liveSources().contains(source))
+                && views.branches().stream()
+                        .allMatch(branch -> follower.spec()
+                                        .select(branch.query())
+                                        .mentions(branch.source().orElseThrow())
+                                == 1)
+                && model.getParents().stream()
+                        .allMatch(parent -> views.sources().contains(parent)
+                                || leader.task().model().getParents().contains(parent)
+                                || leader.draft().catalog().model(parent).isEmpty())
+                // A sibling with a broken query must fail alone.
+                && (chained
+                        || new Comparison(follower)
+                                        .describe(follower.spec().sql())
+                                        .getError()
+                                == null);
+    }
+
+    /** Whether its own plan would build it anew, with no hold. */
+    private boolean due(Subject follower, Views views, Set<RelationName> built) {
+        Draft draft = leader.draft();
+        if (draft.linked(follower.name()).stream()
+                .anyMatch(linked -> Staging.owner(linked.name()).isPresent())) {
+            return false;
+        }
+        OwnTarget target = new OwnTarget(follower, views);
+        Optional<Stored> table = follower.existing();
+        if (table.isEmpty()) {
+            return views.names().stream().allMatch(view -> draft.stored(view).isEmpty());
+        }
+        boolean stale = views.sources().stream().anyMatch(built::contains)
+                && target.own().stream().noneMatch(new Attachments(follower)::forgets);
+        boolean again =
+                follower.fullRefresh() && table.get().detail(Details.BUILT).isEmpty();
+        return table.get()
+                        .mark()
+                        .filter(mark -> mark.getProject().equals(leader.task().project()))
+                        .isPresent()
+                && Replacement.materialization(table.get()).equals(Stored.MATERIALIZED_VIEW)
+                && table.get().is(Stored.TABLE)
+                && target.others().isEmpty()
+                && (stale || again);
+    }
+
+    private Load load(Subject follower, Views views, Set<RelationName> built) {
+        OwnTarget target = new OwnTarget(follower, views);
+        Mark mark = Feeding.from(leader.draft(), Details.pending(target.mark()), views.sources());
+        for (RelationName source : views.sources()) {
+            if (built.contains(source)) {
+                mark = Details.with(mark, Details.FROM + Names.of(source), Backfill.run(leader.task()));
+            }
+        }
+        return target.load(
+                Details.with(mark, Details.BUILT, follower.existing().isPresent() ? "again" : "first"), true);
+    }
+}

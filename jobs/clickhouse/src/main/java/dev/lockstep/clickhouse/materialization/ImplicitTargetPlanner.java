@@ -1,0 +1,258 @@
+package dev.lockstep.clickhouse.materialization;
+
+import dev.lockstep.clickhouse.catalog.Definitions;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.model.Shape;
+import dev.lockstep.clickhouse.model.Spec;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.model.Views.Branch;
+import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Comparison;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Reshaping;
+import dev.lockstep.clickhouse.plan.SchemaChange;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.core.warehouse.Task;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.RelationName;
+import dev.lockstep.events.Severity;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A materialized_view model whose relation is the table, with a view for each branch beside it. */
+final class ImplicitTargetPlanner {
+    private final Subject subject;
+    private final Draft draft;
+    private final Views views;
+    private final Feeding feeding;
+    private final OwnTarget target;
+    private final Map<Branch, Stored> present = new LinkedHashMap<>();
+    private final List<Branch> missing = new ArrayList<>();
+    private final List<Stored> spare = new ArrayList<>();
+
+    ImplicitTargetPlanner(Subject subject, Views views) {
+        this.subject = subject;
+        this.draft = subject.draft();
+        this.views = views;
+        this.feeding = new Feeding(subject, views);
+        this.target = new OwnTarget(subject, views);
+    }
+
+    Plan plan() {
+        draft.companions(views.names());
+        Optional<Stored> existing = subject.existing();
+        if (existing.isEmpty()) {
+            feeding.refuse(target.others());
+            return target.build("");
+        }
+        Stored table = existing.get();
+        pair();
+        List<Stored> others = new ArrayList<>(target.others());
+        others.removeAll(present.values());
+        feeding.refuse(others);
+        boolean ours = table.mark().isPresent()
+                ? table.detail(Details.AS).equals(Stored.MATERIALIZED_VIEW)
+                : !present.isEmpty() || !spare.isEmpty();
+        if (!table.is(Stored.TABLE) || !ours) {
+            draft.change("materialization", "", Replacement.materialization(table), Stored.MATERIALIZED_VIEW);
+            new Attachments(subject).holdIfRowsAreLost(table);
+            return target.build("materialization changed");
+        }
+        if (!table.detail(Details.BUILT).isEmpty()
+                && table.mark().orElseThrow().getDefinition().equals(target.definition())
+                && feeding.rebuiltSource(table).isEmpty()) {
+            return finish(table);
+        }
+        Reshaping reshaping = new Reshaping(subject, Shape.of(subject.spec()), table);
+        String reason = rebuild(table, reshaping);
+        if (!reason.isEmpty()) {
+            return target.build(reason);
+        }
+        others.stream()
+                .filter(view -> view.observed().getMark() == null)
+                .forEach(view -> draft.note(
+                        "the view " + view + " also writes to it. If it is left from a former branch, drop it"));
+        return alter(table, reshaping);
+    }
+
+    /** Finds each branch's view: the one of its name, or one with its query whose name no branch has. */
+    private void pair() {
+        spare.addAll(target.own());
+        for (Branch branch : views.branches()) {
+            spare.stream()
+                    .filter(view -> view.name().equals(branch.view()))
+                    .findFirst()
+                    .ifPresentOrElse(view -> present.put(branch, view), () -> missing.add(branch));
+        }
+        spare.removeAll(present.values());
+        List<Stored> candidates = new ArrayList<>(spare);
+        target.others().stream()
+                .filter(view -> view.observed().getMark() == null
+                        && view.name().getSchemaName().equals(subject.name().getSchemaName())
+                        && view.name().getName().startsWith(subject.name().getName() + "_")
+                        && draft.catalog().model(view.name()).isEmpty())
+                .forEach(candidates::add);
+        for (Branch branch : List.copyOf(missing)) {
+            candidates.stream()
+                    .filter(view -> feeding.sameQuery(branch, view))
+                    .findFirst()
+                    .ifPresent(view -> {
+                        present.put(branch, view);
+                        missing.remove(branch);
+                        spare.remove(view);
+                        candidates.remove(view);
+                    });
+        }
+    }
+
+    private Plan finish(Stored table) {
+        Mark built = subject.keptMark(table, target.definition());
+        Mark mark = Mark.newBuilder(Details.with(built, Details.BUILT, ""))
+                .setDone(true)
+                .setBuild(subject.task().build())
+                .setParents(subject.task().parents())
+                .build();
+        new Comparison(subject).enforceContract(subject.spec().sql());
+        subject.test(Sql.relation(table.name()), subject.spec().sql());
+        subject.annotate(table, mark, Optional.empty());
+        return draft.plan(
+                table.detail(Details.BUILT).equals("first") ? Outcome.CREATED : Outcome.REBUILT,
+                "it was built in a catch-up that it shared",
+                mark.getBuild());
+    }
+
+    /** Why the table must be built anew, or nothing. Holds that where rows may be lost. */
+    private String rebuild(Stored table, Reshaping reshaping) {
+        List<Stored> own =
+                Stream.concat(present.values().stream(), spare.stream()).toList();
+        Optional<Stored> otherKind =
+                own.stream().filter(view -> !Feeding.sameKind(views, view)).findFirst();
+        otherKind.ifPresent(feeding::holdKindChange);
+        if (otherKind.isPresent() || subject.fullRefresh() || table.pending()) {
+            return otherKind.isPresent()
+                    ? draft.summary()
+                    : table.pending() ? "its last build was not finished" : "a full refresh was asked for";
+        }
+        String reason = "";
+        boolean held = !views.replaces();
+        List<RelationName> fed = Details.relations(table.detail(Details.FED));
+        Optional<RelationName> doubtful = Stream.concat(
+                        missing.stream().map(Branch::view).filter(fed::contains),
+                        own.stream().filter(Stored::pending).map(Stored::name))
+                .filter(view -> views.schedule().isEmpty() && views.catchup())
+                .findFirst();
+        Optional<RelationName> source = feeding.rebuiltSource(table);
+        if (!reshaping.structural().isEmpty()) {
+            reshaping.structural().forEach(draft::change);
+            reason = Comparison.inWords(reshaping.structural()) + ", which takes a new table";
+        } else if (doubtful.isPresent()) {
+            reason = "it has some of the rows of the view " + Names.of(doubtful.get())
+                    + " and may lack others, so only a rebuild is exact";
+        } else if (source.isPresent()) {
+            reason = "its source " + Names.of(source.get()) + " was rebuilt";
+            held = !target.others().isEmpty() || own.stream().anyMatch(new Attachments(subject)::forgets);
+        }
+        if (!reason.isEmpty() && held) {
+            draft.hold(
+                    reason + ". A rebuild keeps only the rows that its sources still have; deploy with --full-refresh");
+        }
+        return reason;
+    }
+
+    private Plan alter(Stored table, Reshaping reshaping) {
+        Spec spec = subject.spec();
+        Task task = subject.task();
+        Optional<RelationName> refresher = Feeding.refresher(draft, table.name());
+        Mark mark = Reshaping.declaring(subject.keptMark(table, target.definition()), Shape.of(spec));
+        Optional<SchemaChange> columns = Optional.empty();
+        if (!subject.verified(table, target.definition()) || subject.columnsMayDiffer(table)) {
+            Comparison comparison = new Comparison(subject);
+            comparison.enforceContract(spec.sql());
+            columns = Optional.of(new SchemaChange(
+                    subject, table, "on_schema_change", spec.sql(), comparison.columnChanges(table, spec.sql())));
+        }
+        columns.ifPresent(change -> change.widen(refresher));
+        reshaping.alter(refresher);
+        boolean renewed = columns.filter(SchemaChange::changes).isPresent();
+        List<RelationName> fed = Details.relations(table.detail(Details.FED));
+        for (Map.Entry<Branch, Stored> pair : present.entrySet()) {
+            renewed |= align(pair.getKey(), pair.getValue(), table, renewed);
+            mark = Details.fed(mark, pair.getKey().view());
+        }
+        for (Stored view : spare) {
+            draft.change("view", view.name().getName(), view.query(), null);
+            draft.note("the rows that " + view + " wrote stay; --full-refresh rebuilds the table without them");
+            draft.drop(view);
+        }
+        columns.ifPresent(change -> change.narrow(refresher));
+        if (draft.hasSteps() || !missing.isEmpty()) {
+            mark = Feeding.from(
+                    draft,
+                    Mark.newBuilder(mark).setDefinition(target.definition()).build(),
+                    views.sources());
+        }
+        if (renewed || !missing.isEmpty()) {
+            mark = Mark.newBuilder(Details.renewed(mark, table, task.build()))
+                    .setParents(task.parents())
+                    .build();
+        }
+        if (missing.isEmpty()) {
+            subject.annotate(table, mark, refresher);
+            return views.replaces()
+                            && renewed
+                            && draft.summary().isEmpty()
+                            && table.mark().isPresent()
+                    ? draft.plan(Outcome.REFRESHED, "a parent has changed", mark.getBuild())
+                    : subject.kept(table, mark);
+        }
+        Branch branch = missing.get(0);
+        draft.change("view", branch.view().getName(), null, branch.query());
+        draft.costs(Severity.ADDITIVE);
+        if (views.replaces() && views.fills()) {
+            feeding.start(branch);
+        } else if (fed.contains(branch.view())) {
+            feeding.connect(branch);
+        } else {
+            feeding.attach(branch, table, Optional.of(mark));
+        }
+        // One branch at a time, and then the table's comments.
+        return Plan.newBuilder(draft.plan(Outcome.ALTERED, draft.summary(), mark.getBuild()))
+                .setContinues(true)
+                .build();
+    }
+
+    /** Returns whether the table's rows are replaced. */
+    private boolean align(Branch branch, Stored view, Stored table, boolean reshaped) {
+        if (!view.name().equals(branch.view())) {
+            draft.change(
+                    "name of view", "", view.name().getName(), branch.view().getName());
+            draft.ddl(view.name(), "RENAME TABLE " + Sql.relation(view.name()) + " TO " + Sql.relation(branch.view()));
+        }
+        Mark kept = view.mark()
+                .filter(mark -> mark.getDone() && view.name().equals(branch.view()))
+                .orElse(feeding.mark(branch));
+        Mark mark = feeding.align(branch, view, kept);
+        boolean refreshes = views.replaces()
+                && views.fills()
+                && (reshaped || view.pending() || subject.stale(table) || !feeding.sameQuery(branch, view));
+        if (refreshes) {
+            feeding.refresh(branch);
+        } else if (view.pending() && views.appends()) {
+            feeding.await(branch);
+        }
+        if ((views.replaces() && !feeding.sameQuery(branch, view))
+                || !view.mark().equals(Optional.of(kept))) {
+            draft.ddl(branch.view(), Draft.commenting(branch.view(), Definitions.comment(view.description(), mark)));
+        }
+        return refreshes;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.lockstep.clickhouse.materialization;
+
+import dev.lockstep.clickhouse.catalog.Definitions;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.catchup.Backfill;
+import dev.lockstep.clickhouse.catchup.Feed;
+import dev.lockstep.clickhouse.catchup.Load;
+import dev.lockstep.clickhouse.catchup.Target;
+import dev.lockstep.clickhouse.model.Shape;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.plan.Comparison;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.core.model.Config;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Rebuilds a table that views of other models write to, so that each of those that is to fill it does so once. */
+record Refill(Subject subject, RelationName table, List<Stored> writers) {
+    static final String REPOPULATE = "repopulate_from_mvs_on_full_refresh";
+
+    /** {@code comment} turns the table's mark into its comment. */
+    Load load(
+            Optional<Shape> shape,
+            List<String> rows,
+            List<RelationName> retired,
+            Mark mark,
+            Function<Mark, String> comment) {
+        List<Target.Comment> marks = new ArrayList<>();
+        List<Feed> feeds = feeds(marks);
+        String run = Backfill.run(subject.task());
+        Mark done = Details.with(
+                Details.with(Details.with(mark, Details.RUN, run), Details.ORIGIN, ""),
+                Details.FED,
+                Details.ofRelations(feeds.stream().map(Feed::view).toList()));
+        boolean checked = feeds.stream().anyMatch(Feed::fills);
+        if (checked) {
+            marks.add(new Target.Comment(table, comment.apply(done)));
+        }
+        Target target = shape.map(wanted -> Feeding.replacing(table, wanted, retired, feeds, marks))
+                .orElseGet(() -> {
+                    Stored old = subject.draft().stored(table).orElseThrow();
+                    return Target.of(table, true, old.engine(), old::attribute, retired, feeds, marks);
+                });
+        return new Load(
+                target,
+                shape,
+                rows.isEmpty() ? "" : rows.get(0),
+                rows,
+                comment.apply(checked ? Details.pending(done) : done));
+    }
+
+    /** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
+    List<Feed> feeds(List<Target.Comment> marks) {
+        Draft draft = subject.draft();
+        Optional<Boolean> repopulate = draft.catalog()
+                .model(table)
+                .map(Config::of)
+                .filter(config -> config.raw(REPOPULATE).isPresent())
+                .map(config -> config.flag(REPOPULATE, false));
+        List<Feed> feeds = new ArrayList<>();
+        for (Stored view : writers) {
+            Optional<Views> model = draft.catalog()
+                    .model(view.name())
+                    .flatMap(Views::of)
+                    .filter(views -> views.target().equals(table) && Feeding.sameKind(views, view));
+            boolean selected = view.name().equals(subject.name())
+                    || draft.catalog().children(table).stream()
+                            .anyMatch(child -> child.getRelation().equals(view.name()));
+            boolean asked = repopulate.orElse(false)
+                    || ((selected || repopulate.isEmpty())
+                            && model.filter(Views::fills).isPresent());
+            boolean fills = asked && Feeding.hasHistory(draft, view.source());
+            if (view.query().contains("'[HIDDEN]'") && fills) {
+                throw subject.spec()
+                        .invalid("the view " + view + " has a password in its query, so it cannot refill the table");
+            }
+            Feed feed = Feed.kept(view, fills);
+            String wanted = model.filter(views -> selected
+                            && views.sources().equals(view.source().stream().toList()))
+                    .map(views -> views.branches().get(0).query())
+                    .filter(query -> !new Comparison(subject).sameQuery(query, view.query()))
+                    .orElse(view.query());
+            feeds.add(feed.running(wanted));
+            draft.alters(view.name());
+            if (!fills) {
+                draft.note("the view " + view + " also writes to " + Names.of(table)
+                        + ". It stays, and its earlier rows do not");
+            } else if (view.mark().isPresent() && view.mark().get().getModel().equals(view.name())) {
+                Mark caughtUp = Feeding.from(
+                        draft,
+                        Mark.newBuilder(view.mark().get()).setDone(true).build(),
+                        view.source().stream().toList());
+                marks.add(new Target.Comment(view.name(), Definitions.comment(view.description(), caughtUp)));
+            }
+        }
+        return feeds;
+    }
+}

@@ -1,0 +1,205 @@
+package dev.lockstep.clickhouse.materialization;
+
+import dev.lockstep.clickhouse.catalog.Action;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.catchup.Backfill;
+import dev.lockstep.clickhouse.catchup.Load;
+import dev.lockstep.clickhouse.model.Shape;
+import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Comparison;
+import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Reshaping;
+import dev.lockstep.clickhouse.plan.SchemaChange;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.clickhouse.sql.Spelling;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hashes;
+import dev.lockstep.events.Command;
+import dev.lockstep.events.Lane;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.RelationName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A table is built aside and swapped in, unless views write to it: then it keeps its rows until a full refresh. */
+final class TablePlanner {
+    private final Subject subject;
+    private final Draft draft;
+    private final Shape shape;
+    private final String query;
+    private final String definition;
+
+    TablePlanner(Subject subject) {
+        this.subject = subject;
+        this.draft = subject.draft();
+        this.shape = Shape.of(subject.spec());
+        this.query = subject.spec().sql();
+        this.definition = Hashes.of(
+                Stored.TABLE,
+                Spelling.of(query),
+                shape.spelling(),
+                subject.draft().settings());
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    /** A hash of the query alone. */
+    String query() {
+        return Hashes.of(Spelling.of(query));
+    }
+
+    String definition() {
+        return definition;
+    }
+
+    Plan plan() {
+        Optional<Stored> existing = subject.existing();
+        if (existing.isEmpty()
+                || !Replacement.materialization(existing.get()).equals(Stored.TABLE)
+                || !new Attachments(subject).own().isEmpty()) {
+            return replace();
+        }
+        Stored table = existing.get();
+        if (subject.fullRefresh() || table.pending()) {
+            return build(table.pending() ? "its last build was not finished" : "a full refresh was asked for");
+        }
+        if (!draft.writers(table.name()).isEmpty()) {
+            return protect(table);
+        }
+        String reason = reason(table);
+        if (!reason.isEmpty()) {
+            return build(reason);
+        }
+        Mark mark = Reshaping.declaring(subject.keptMark(table, definition), shape);
+        subject.annotate(table, mark, Optional.empty());
+        return subject.kept(table, mark);
+    }
+
+    /** Builds the table where there is none, or a relation of another materialization. */
+    Plan replace() {
+        subject.existing().ifPresent(old -> {
+            draft.change(
+                    "materialization",
+                    "",
+                    Replacement.materialization(old),
+                    subject.task().model().getMaterialized());
+            new Attachments(subject).holdIfRowsAreLost(old);
+        });
+        return build("materialization changed");
+    }
+
+    private String reason(Stored table) {
+        if (table.mark()
+                .filter(mark -> !mark.getDefinition().equals(definition))
+                .isPresent()) {
+            new Reshaping(subject, shape, table).all().forEach(draft::change);
+            new Comparison(subject).columnChanges(table, query).forEach(draft::change);
+            return draft.summary().isEmpty() ? "query changed" : draft.summary();
+        }
+        if (subject.stale(table)) {
+            return "a parent has changed";
+        }
+        if (subject.task().options().getCommand() == Command.RUN && !subject.built()) {
+            return "a run rebuilds tables";
+        }
+        boolean verified = subject.verified(table, definition);
+        // A post-hook may have made the difference, and would make it again.
+        boolean hooked = !subject.task().model().getPostHooks().isEmpty();
+        if (!verified) {
+            Reshaping reshaping = new Reshaping(subject, shape, table);
+            (hooked ? reshaping.structural() : reshaping.all()).forEach(draft::change);
+            if (!hooked
+                    && !shape.parts().containsKey("ttl")
+                    && !table.attribute("ttl").isEmpty()) {
+                draft.change("ttl", "", table.attribute("ttl"), null);
+            }
+        }
+        if (!verified || subject.columnsMayDiffer(table)) {
+            new Comparison(subject)
+                    .columnChanges(table, query).stream()
+                            .filter(change -> !hooked || change.getBefore() == null)
+                            .forEach(draft::change);
+        }
+        return draft.summary();
+    }
+
+    private Plan protect(Stored table) {
+        Mark mark = Reshaping.declaring(subject.keptMark(table, definition), shape);
+        Optional<RelationName> refresher = Feeding.refresher(draft, table.name());
+        if (!subject.verified(table, definition) || subject.columnsMayDiffer(table)) {
+            Reshaping reshaping = new Reshaping(subject, shape, table);
+            if (!reshaping.structural().isEmpty()) {
+                return holdRebuild(reshaping, "views write to it");
+            }
+            SchemaChange columns = schemaChange(table, "mv_on_schema_change");
+            columns.widen(refresher);
+            reshaping.alter(refresher);
+            columns.narrow(refresher);
+            if (draft.hasSteps()) {
+                mark = Mark.newBuilder(
+                                columns.changes()
+                                        ? Details.renewed(
+                                                mark, table, subject.task().build())
+                                        : mark)
+                        .setDefinition(definition)
+                        .build();
+            }
+        }
+        if (!mark.getDefinition().equals(definition) || subject.task().options().getCommand() == Command.RUN) {
+            draft.note("views write to it, so it keeps its rows; --full-refresh rebuilds it");
+        }
+        subject.annotate(table, mark, refresher);
+        return subject.kept(table, mark);
+    }
+
+    SchemaChange schemaChange(Stored table, String key) {
+        Comparison comparison = new Comparison(subject);
+        comparison.enforceContract(query);
+        return new SchemaChange(subject, table, key, query, comparison.columnChanges(table, query));
+    }
+
+    Plan holdRebuild(Reshaping reshaping, String because) {
+        reshaping.structural().forEach(draft::change);
+        draft.hold("%s, which takes a new table, and %s; deploy with --full-refresh to rebuild it"
+                .formatted(Comparison.inWords(reshaping.structural()), because));
+        return build(draft.summary());
+    }
+
+    Plan build(String reason) {
+        new Comparison(subject).enforceContract(query);
+        Optional<Stored> old = subject.existing();
+        Mark mark = Details.with(
+                Reshaping.declaring(subject.newMark(definition), shape),
+                Details.QUERY,
+                subject.spec().is(Stored.TABLE) ? "" : query());
+        if (old.isEmpty() && shape.plain() && subject.tests().isEmpty()) {
+            // The server shows such a table only once it is filled, and refuses a former owner's late statement.
+            String sql = shape.create(subject.name(), subject.comment(mark)) + " AS\n" + query;
+            subject.annotateAround(
+                    () -> draft.step(Lane.DATA, Action.SCRIPT, subject.name(), List.of(sql), Map.of()),
+                    Optional.empty());
+            return subject.made(reason);
+        }
+        Attachments attachments = new Attachments(subject);
+        if (old.isPresent()
+                && (!subject.verified(old.get(), definition)
+                        || subject.spec().select(query).expands())) {
+            attachments.requireFit(old.get(), query);
+        }
+        List<RelationName> retired =
+                attachments.own().stream().map(Stored::name).toList();
+        Load load = new Refill(subject, subject.name(), attachments.others())
+                .load(Optional.of(shape), List.of(query), retired, mark, subject::comment);
+        subject.annotateAround(
+                () -> new Backfill(subject, load)
+                        .plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), query)),
+                Feeding.refresher(draft, subject.name()).filter(view -> !retired.contains(view)));
+        return subject.made(reason);
+    }
+}

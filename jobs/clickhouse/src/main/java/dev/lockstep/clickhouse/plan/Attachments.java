@@ -1,0 +1,155 @@
+package dev.lockstep.clickhouse.plan;
+
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Question;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.sql.Code;
+import dev.lockstep.clickhouse.sql.Select;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Answer;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The views around a model's relation. A view that breaks takes every insert into its source with it. */
+public record Attachments(Subject subject) {
+    /** The views that belong to a model and write to its relation. */
+    public static List<Stored> companions(Draft draft, RelationName model) {
+        return draft.writers(model).stream()
+                .filter(view -> Optional.ofNullable(view.observed().getMark())
+                        .filter(mark -> mark.getModel().equals(model))
+                        .isPresent())
+                .toList();
+    }
+
+    /** The model's own views, with the one that dbt would have made for it. */
+    public List<Stored> own() {
+        Set<Stored> own = new LinkedHashSet<>(companions(draft(), subject.name()));
+        RelationName dbts = Names.beside(subject.name(), subject.name().getName() + "_mv");
+        if (subject.existing().flatMap(Stored::mark).isEmpty()) {
+            draft().writers(subject.name()).stream()
+                    .filter(view -> view.name().equals(dbts) && view.mark().isEmpty())
+                    .filter(view -> draft().catalog().model(dbts).isEmpty())
+                    .forEach(own::add);
+        }
+        return List.copyOf(own);
+    }
+
+    /** The other views that write to the relation. */
+    public List<Stored> others() {
+        List<Stored> others = new ArrayList<>(draft().writers(subject.name()));
+        others.removeAll(own());
+        return others;
+    }
+
+    /** Makes way for a view or a dictionary, which takes no inserts. Returns the views to drop. */
+    public List<Stored> vacate() {
+        List<Stored> dropped = new ArrayList<>(own());
+        for (Stored view : others()) {
+            boolean ours = view.mark()
+                    .filter(mark -> mark.getProject().equals(subject.task().project()))
+                    .isPresent();
+            if (ours
+                    && draft().catalog()
+                            .model(view.name())
+                            .flatMap(Views::of)
+                            .filter(views -> views.target().equals(subject.name()))
+                            .isEmpty()) {
+                dropped.add(view);
+            } else {
+                draft().hold(
+                                "the view %s writes to it and is not this model's to drop, so every insert into that view's source would fail; drop the view first"
+                                        .formatted(view));
+            }
+        }
+        for (Stored view : draft().readers(subject.name())) {
+            if (wanted(view).isEmpty()) {
+                draft().hold("the view " + view + " is fired by inserts into it, and would never fire again");
+            }
+        }
+        return dropped;
+    }
+
+    /** Holds the replacement of a relation of another materialization, where it has rows that no query gives again. */
+    public void holdIfRowsAreLost(Stored relation) {
+        if (!relation.is(Stored.TABLE) || subject.fullRefresh()) {
+            return;
+        }
+        List<Stored> views = own();
+        boolean unknown = relation.mark().isEmpty() && views.isEmpty();
+        if (unknown
+                || relation.detail(Details.AS).equals("incremental")
+                || views.stream().anyMatch(this::forgets)) {
+            draft().hold("it is a table with rows that may not be rebuilt; replace it with --full-refresh");
+        }
+    }
+
+    /** Whether the view has written rows that its query would not give again. */
+    public boolean forgets(Stored view) {
+        return view.appends()
+                || view.source()
+                        .flatMap(draft()::stored)
+                        .filter(source -> !source.engine().keepsRows()
+                                || !source.attribute("ttl").isEmpty())
+                        .isPresent();
+    }
+
+    /** The same, for a relation that is made anew. It matters only if a column goes or changes its type. */
+    public void requireFit(Stored old, String query) {
+        if (!subject.spec().select(query).parameterized()
+                && new Comparison(subject)
+                        .columnChanges(old, query).stream().anyMatch(change -> change.getBefore() != null)) {
+            requireFit(query);
+        }
+    }
+
+    /** Fails the model if a view that reads or joins its relation cannot run on the columns of {@code query}. */
+    public void requireFit(String query) {
+        Answer found = draft().catalog()
+                .ask(Question.ROWS.about(
+                        "SELECT database, name, as_select FROM system.tables WHERE engine = 'MaterializedView' AND"
+                                + " NOT match(create_table_query, '^[^(]* REFRESH ') AND position(as_select, %s) > 0 ORDER BY ALL"
+                                        .formatted(Sql.literal(subject.name().getName())),
+                        Map.of()));
+        Comparison comparison = new Comparison(subject);
+        for (List<String> row : found.getRows()) {
+            RelationName name = new RelationName("", row.get(0), row.get(1));
+            if (new Select(row.get(2), row.get(0)).mentions(subject.name()) == 0) {
+                continue;
+            }
+            // A view whose model is deployed next is judged by what it is about to become.
+            String text = draft().stored(name)
+                    .flatMap(this::wanted)
+                    .map(ModelDefinition::getSql)
+                    .orElse(row.get(2));
+            String error = comparison
+                    .describe(new Select(Code.LEXER.trim(text), row.get(0)).reading(subject.name(), "(" + query + ")"))
+                    .getError();
+            if (error != null && !subject.task().provisional()) {
+                throw subject.spec()
+                        .invalid(
+                                "the change would break the view %s, and with it every insert into its source: %s. Change or drop that view too"
+                                        .formatted(Names.of(name), error));
+            }
+        }
+    }
+
+    /** The model of the view, if this deployment comes to it after this relation. */
+    private Optional<ModelDefinition> wanted(Stored view) {
+        return view.mark()
+                .flatMap(mark -> draft().catalog().children(subject.name()).stream()
+                        .filter(child -> child.getRelation().equals(mark.getModel()))
+                        .findFirst());
+    }
+
+    private Draft draft() {
+        return subject.draft();
+    }
+}

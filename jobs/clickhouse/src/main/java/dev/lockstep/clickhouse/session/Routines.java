@@ -1,0 +1,173 @@
+package dev.lockstep.clickhouse.session;
+
+import dev.lockstep.clickhouse.catalog.Action;
+import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Question.Traffic;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
+import dev.lockstep.core.sql.RowTest;
+import dev.lockstep.core.warehouse.WarehouseException;
+import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Carries out each {@link Action}. */
+final class Routines {
+    private final Server server;
+    private final Inserts inserts;
+    private final Sending sending;
+
+    Routines(Server server, Inserts inserts, Sending sending) {
+        this.server = server;
+        this.inserts = inserts;
+        this.sending = sending;
+    }
+
+    void run() throws WarehouseException {
+        String sql = sending.step().getSql();
+        if (sending.step().getAction().isEmpty()) {
+            sending.write(sql);
+            return;
+        }
+        requireQuiet(Action.QUIET_BEFORE);
+        switch (Action.of(sending.step().getAction())) {
+            case SCRIPT -> script(Sending.statements(sql));
+            case FILL -> fill(sql);
+            case TEST -> test(sql);
+            case DRAIN -> inserts.drain(Details.relations(sending.argument(Action.TABLE)), sending);
+            case LAND -> new Partitions(inserts, sending).land();
+            case MERGE -> new Partitions(inserts, sending).merge();
+            case REFRESH -> refresh(sql);
+            case BETWEEN_REFRESHES -> betweenRefreshes(sql);
+        }
+    }
+
+    private void script(List<String> statements) throws WarehouseException {
+        for (Map.Entry<String, String> expected : arguments(Action.MARKED).entrySet()) {
+            RelationName name = Sending.relation(expected.getKey());
+            if (!server.value("SELECT comment FROM system.tables WHERE " + Sql.about(name, "name"))
+                    .contains(expected.getValue())) {
+                throw new WarehouseException(Kind.STALE, Names.of(name) + " has changed");
+            }
+        }
+        for (String statement : statements.subList(0, statements.size() - 1)) {
+            sending.write(statement);
+        }
+        requireQuiet(Action.QUIET_AFTER);
+        sending.write(statements.get(statements.size() - 1));
+    }
+
+    private void requireQuiet(String when) throws WarehouseException {
+        for (Map.Entry<String, String> expected : arguments(when).entrySet()) {
+            RelationName table = Sending.relation(expected.getKey());
+            Inserts.Writes writes = inserts.writes(table);
+            if (writes.traffic() == Traffic.RUNNING) {
+                // Once it has ended, the signature shows it to the next plan too.
+                inserts.drain(List.of(table), sending);
+                writes = inserts.writes(table);
+            }
+            if (!writes.signature().equals(expected.getValue())) {
+                throw new WarehouseException(Kind.STALE, "rows were inserted into " + Names.of(table) + " meanwhile");
+            }
+        }
+    }
+
+    private void fill(String script) throws WarehouseException {
+        String table = sending.argument(Action.TABLE);
+        String insert = "INSERT INTO " + table + " SELECT * FROM ";
+        try {
+            for (String statement : Sending.statements(script)) {
+                sending.write(
+                        statement.startsWith(insert) ? byName(table, statement.substring(insert.length())) : statement);
+            }
+        } catch (WarehouseException e) {
+            if (e.kind() != Kind.REJECTED || !sending.has(Action.OPTIONAL)) {
+                throw e;
+            }
+            sending.note(e.getMessage());
+        }
+    }
+
+    private String byName(String table, String rows) throws WarehouseException {
+        List<String> names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
+        List<String> accepted = sending.read("DESCRIBE " + table).stream()
+                .filter(column -> !column.get(2).matches("MATERIALIZED|ALIAS"))
+                .map(column -> column.get(0))
+                .toList();
+        names.retainAll(accepted);
+        if (names.isEmpty()) {
+            throw new WarehouseException(Kind.REJECTED, "the query has no column in common with its table");
+        }
+        return "INSERT INTO %s (%2$s) SELECT %2$s FROM %3$s".formatted(table, Sql.identifiers(names), rows);
+    }
+
+    private void test(String count) throws WarehouseException {
+        Optional<RowTest.Finding> finding = RowTest.judge(
+                sending.step().getArguments(),
+                Long.parseLong(sending.column(count).get(0)));
+        if (finding.isPresent() && finding.get().error()) {
+            throw new WarehouseException(Kind.REJECTED, finding.get().message());
+        }
+        finding.ifPresent(warning -> sending.note(warning.message()));
+    }
+
+    /** SYSTEM WAIT VIEW also returns when nothing ran, and a refresh that is asked for twice runs twice. */
+    private void refresh(String script) throws WarehouseException {
+        RelationName view = Sending.relation(sending.argument(Action.TABLE));
+        if (sending.step().getWrites()) {
+            sending.writeAll(script);
+        }
+        boolean asked = false;
+        for (int looks = 0; ; looks++) {
+            sending.read("SYSTEM WAIT VIEW " + Sql.relation(view));
+            List<List<String>> state = server.rows(
+                    "SELECT status, last_success_time IS NOT NULL, exception FROM system.view_refreshes WHERE "
+                            + Sql.about(view, "view"));
+            String status = state.isEmpty() ? "Disabled" : state.get(0).get(0);
+            if (status.equals("Disabled")) {
+                throw new WarehouseException(
+                        Kind.REJECTED, Names.of(view) + " is stopped; start it with SYSTEM START VIEW");
+            }
+            if (!state.get(0).get(2).isEmpty()) {
+                throw new WarehouseException(
+                        Kind.REJECTED, server.failures().describe(state.get(0).get(2), script));
+            }
+            if (state.get(0).get(1).equals("1")) {
+                return;
+            }
+            if (!asked && looks > 0 && status.matches("Scheduled|.*Dependencies")) {
+                sending.write("SYSTEM REFRESH VIEW " + Sql.relation(view));
+                asked = true;
+            }
+            sending.pause();
+        }
+    }
+
+    /** A refresh swaps in a table made from the definition that it started with, and so undoes an ALTER. */
+    private void betweenRefreshes(String script) throws WarehouseException {
+        RelationName view = Sending.relation(sending.argument(Action.FROM));
+        String identity = "SELECT uuid FROM system.tables WHERE "
+                + Sql.about(sending.step().getRelation(), "name");
+        String before;
+        do {
+            awaitIdle(view);
+            before = server.value(identity);
+            sending.writeAll(script);
+            awaitIdle(view);
+        } while (!view.equals(sending.step().getRelation()) && !before.equals(server.value(identity)));
+    }
+
+    private void awaitIdle(RelationName view) throws WarehouseException {
+        while (server.value("SELECT status FROM system.view_refreshes WHERE " + Sql.about(view, "view"))
+                .startsWith("Running")) {
+            sending.pause();
+        }
+    }
+
+    private Map<String, String> arguments(String prefix) {
+        return Action.under(prefix, sending.step().getArguments());
+    }
+}
