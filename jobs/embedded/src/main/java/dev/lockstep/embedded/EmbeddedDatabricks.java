@@ -43,6 +43,8 @@ public final class EmbeddedDatabricks implements AutoCloseable {
                         "-XX:ReservedCodeCacheSize=256m",
                         "-XX:+UseSerialGC",
                         "-Xmn256m",
+                        // Only in UTC does Delta keep the list of files that spares it a job for each version.
+                        "-Duser.timezone=UTC",
                         "dev.lockstep.localwarehouse.LocalWarehouse",
                         data.toString(),
                         Integer.toString(port))

@@ -43,13 +43,10 @@ record Warehouse(int port) {
     }
 
     Connection connect(String token) throws SQLException {
-        return connectWith("AuthMech=3;PWD=" + token);
-    }
-
-    Connection connectWith(String authentication) throws SQLException {
-        return DriverManager.getConnection("jdbc:databricks://127.0.0.1:" + port + "/default;ssl=0;" + authentication
-                + ";httpPath=/sql/1.0/warehouses/local;EnableQueryResultDownload=0"
-                + ";UseThriftClient=0;EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0");
+        return DriverManager.getConnection(
+                "jdbc:databricks://127.0.0.1:" + port + "/default;ssl=0;AuthMech=3;PWD=" + token
+                        + ";httpPath=/sql/1.0/warehouses/local;EnableQueryResultDownload=0"
+                        + ";UseThriftClient=0;EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0");
     }
 
     /** Runs the statements, and gives the last one's rows with a bar between their values. */

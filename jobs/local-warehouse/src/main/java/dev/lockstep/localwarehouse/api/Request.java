@@ -38,10 +38,10 @@ record Request(HttpExchange exchange) {
                 + exchange.getRequestURI().getPath().replaceFirst("/$", "");
     }
 
-    /** What the Authorization header holds after the scheme, or an empty text. */
-    String credentials(String scheme) {
+    /** The bearer token, or an empty text. */
+    String token() {
         String header = exchange.getRequestHeaders().getFirst("Authorization");
-        return header != null && header.startsWith(scheme + " ") ? header.substring(scheme.length() + 1) : "";
+        return header != null && header.startsWith("Bearer ") ? header.substring("Bearer ".length()) : "";
     }
 
     JsonNode json() throws IOException {

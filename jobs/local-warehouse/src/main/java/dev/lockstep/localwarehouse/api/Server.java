@@ -15,7 +15,6 @@ import java.util.concurrent.Executors;
 
 /** The warehouse's HTTP server. It trusts every token, so it listens on the loopback address alone. */
 public final class Server implements AutoCloseable {
-    private static final String HOST = "127.0.0.1";
     private static final long STACK_BYTES = 16L << 20;
 
     private interface Handler {
@@ -41,7 +40,6 @@ public final class Server implements AutoCloseable {
                 new StatementApi(catalog, engine, new Storage(data.resolve("tables"), catalog), faults, threads);
         serve("/", statements::handle);
         serve("/control/", new ControlApi(catalog, faults, statements.received)::handle);
-        serve("/oidc/", new OAuthApi("http://" + HOST + ":" + port())::handle);
         http.setExecutor(threads);
         http.start();
     }

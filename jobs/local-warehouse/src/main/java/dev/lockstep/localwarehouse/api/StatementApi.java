@@ -57,7 +57,7 @@ final class StatementApi {
         if (!route.matches()) {
             throw Refusal.notFound(request.route());
         }
-        String token = request.credentials("Bearer");
+        String token = request.token();
         if (token.isEmpty()) {
             throw new Refusal(401, "UNAUTHENTICATED", "The request has no token.");
         }

@@ -3,6 +3,7 @@ package dev.lockstep.localwarehouse.catalog;
 import dev.lockstep.localwarehouse.sql.Result;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Row;
@@ -15,7 +16,7 @@ public record Commit(
         String statementId,
         String operation,
         Effect effect,
-        Map<String, String> metrics,
+        Details details,
         @Nullable Rows rows) {
 
     /** Decides which concurrent writes a commit conflicts with. */
@@ -23,6 +24,21 @@ public record Commit(
         APPEND,
         REWRITE,
         METADATA
+    }
+
+    /** What the history tells of an operation. */
+    public record Details(Map<String, String> parameters, Map<String, String> metrics) {
+        public static final Details NONE = new Details(Map.of(), Map.of());
+
+        public static Details of(String parameter, String value) {
+            return new Details(Map.of(parameter, value), Map.of());
+        }
+
+        public long sum(String... names) {
+            return Arrays.stream(names)
+                    .mapToLong(metric -> Long.parseLong(metrics.getOrDefault(metric, "0")))
+                    .sum();
+        }
     }
 
     /** A version of one of the Delta tables in the data folder. */
@@ -46,22 +62,21 @@ public record Commit(
     }
 
     private Row row(long version) {
-        boolean append = effect == Effect.APPEND;
         return Result.row(
                 version,
                 Instant.ofEpochMilli(time),
                 user,
                 user,
                 operation,
-                operation.equals("WRITE") ? Map.of("mode", append ? "Append" : "Overwrite") : Map.of(),
+                details.parameters(),
                 null,
                 null,
                 statementId,
                 null,
                 version == 0 ? null : version - 1,
                 "WriteSerializable",
-                append,
-                metrics,
+                effect == Effect.APPEND,
+                details.metrics(),
                 null,
                 "Lockstep local warehouse");
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.localwarehouse.commands;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.lockstep.localwarehouse.catalog.Commit;
 import dev.lockstep.localwarehouse.catalog.Relation;
 import dev.lockstep.localwarehouse.engine.Execution;
 import dev.lockstep.localwarehouse.sql.Cursor;
@@ -86,7 +88,11 @@ final class Alter {
             sql.end();
             requireSettable(properties);
             draft.properties.putAll(properties);
-            execution.commit(draft, "SET TBLPROPERTIES");
+            execution.commit(
+                    draft,
+                    "SET TBLPROPERTIES",
+                    Commit.Effect.METADATA,
+                    Commit.Details.of("properties", json(properties)));
             return;
         }
         sql.expect("UNSET TBLPROPERTIES");
@@ -102,6 +108,11 @@ final class Alter {
             }
         }
         execution.commit(draft, "UNSET TBLPROPERTIES");
+    }
+
+    /** As the history shows properties. */
+    static String json(Map<String, String> properties) {
+        return JsonNodeFactory.instance.pojoNode(properties).toString();
     }
 
     static void requireSettable(Map<String, String> properties) {

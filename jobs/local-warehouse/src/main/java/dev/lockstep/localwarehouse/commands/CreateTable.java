@@ -76,9 +76,15 @@ final class CreateTable {
         sql.end();
         afterColumns.forEach(Runnable::run);
         validate();
-        Map<String, String> metrics = query == null ? Map.of() : execution.storage.fill(execution, draft, query);
+        Map<String, String> metrics = query == null
+                ? Map.of()
+                : execution.storage.fill(execution, draft, query).metrics();
         execution.catalog.keys.replace(draft, keys);
-        execution.commit(draft, operation, Commit.Effect.METADATA, metrics);
+        execution.commit(
+                draft,
+                operation,
+                Commit.Effect.METADATA,
+                new Commit.Details(Map.of("properties", Alter.json(draft.properties)), metrics));
     }
 
     private void element() {

@@ -1,6 +1,8 @@
 package dev.lockstep.localwarehouse.commands;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.lockstep.localwarehouse.catalog.Commit;
+import dev.lockstep.localwarehouse.catalog.Commit.Details;
 import dev.lockstep.localwarehouse.catalog.Commit.Effect;
 import dev.lockstep.localwarehouse.catalog.Relation;
 import dev.lockstep.localwarehouse.engine.Execution;
@@ -9,22 +11,23 @@ import dev.lockstep.localwarehouse.sql.Name;
 import dev.lockstep.localwarehouse.sql.Result;
 import dev.lockstep.localwarehouse.sql.SqlError;
 import dev.lockstep.localwarehouse.sql.Token;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Statements that change a table's rows. */
 final class Writes {
     private final Execution execution;
+    private final Cursor sql;
     private final Name name;
     private final boolean evolving;
     /** How long the history was when the statement arrived. */
     private final int versionsSeen;
 
-    private Writes(Execution execution, Name name, boolean evolving) {
+    private Writes(Execution execution, Cursor sql, Name name, boolean evolving) {
         this.execution = execution;
+        this.sql = sql;
         this.name = name;
         this.evolving = evolving;
         versionsSeen = execution
@@ -42,45 +45,45 @@ final class Writes {
         boolean overwrite = sql.accept("OVERWRITE");
         sql.accept("INTO", "FROM");
         sql.accept("TABLE");
-        Writes writes = new Writes(execution, execution.session.resolve(sql.parts()), evolving);
+        Writes writes = new Writes(execution, sql, execution.session.resolve(sql.parts()), evolving);
         return Command.writing(writes.name, () -> switch (verb) {
             case "INSERT" -> writes.insert(new Insert(execution, sql, with, overwrite, evolving));
-            case "OPTIMIZE" -> writes.optimize(sql);
-            case "TRUNCATE" -> writes.truncate(sql);
-            case "DELETE" -> writes.delete(sql, with);
-            default -> writes.change(verb, sql.statement());
+            case "OPTIMIZE" -> writes.optimize();
+            case "TRUNCATE" -> writes.truncate();
+            case "DELETE" -> writes.delete(with);
+            default -> writes.change(verb);
         });
     }
 
     private Result insert(Insert insert) {
         Effect effect = insert.appends() ? Effect.APPEND : Effect.REWRITE;
         Relation draft = open("INSERT", effect);
-        Map<String, String> metrics = write(draft, "WRITE", effect, insert.translate(draft));
-        long rows = insert.inserted(sum(metrics, "numOutputRows") - sum(metrics, "numCopiedRows"));
+        Details details = write(draft, "WRITE", effect, insert.translate(draft));
+        long rows = insert.inserted(details.sum("numOutputRows") - details.sum("numCopiedRows"));
         return Result.of("num_affected_rows BIGINT, num_inserted_rows BIGINT", List.of(Result.row(rows, rows)));
     }
 
-    private Result change(String verb, String statement) {
-        Map<String, String> metrics = write(
+    private Result change(String verb) {
+        Details details = write(
                 open(verb, Effect.REWRITE),
                 verb,
                 Effect.REWRITE,
-                target -> execution.expansion().change(statement, target));
+                target -> execution.expansion().change(sql.statement(), target));
         if (!verb.equals("MERGE")) {
-            return affected(sum(metrics, "numUpdatedRows", "numDeletedRows"));
+            return affected(details.sum("numUpdatedRows", "numDeletedRows"));
         }
-        long updated = sum(metrics, "numTargetRowsUpdated");
-        long deleted = sum(metrics, "numTargetRowsDeleted");
-        long inserted = sum(metrics, "numTargetRowsInserted");
+        long updated = details.sum("numTargetRowsUpdated");
+        long deleted = details.sum("numTargetRowsDeleted");
+        long inserted = details.sum("numTargetRowsInserted");
         return Result.of(
                 "num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT, num_inserted_rows BIGINT",
                 List.of(Result.row(updated + deleted + inserted, updated, deleted, inserted)));
     }
 
     /** Open-source Delta takes no subquery in a DELETE, so one that has any becomes an overwrite with the other rows. */
-    private Result delete(Cursor sql, String with) {
+    private Result delete(String with) {
         if (Token.split(sql.statement()).stream().noneMatch(token -> token.is("SELECT"))) {
-            return change("DELETE", sql.statement());
+            return change("DELETE");
         }
         String alias = sql.until(() -> sql.at("WHERE"));
         sql.expect("WHERE");
@@ -93,25 +96,24 @@ final class Writes {
                 .query(with + " SELECT * FROM " + name.quoted() + " " + alias + " WHERE (" + sql.rest()
                         + ") IS NOT TRUE");
         long before = draft.rows == null ? 0 : execution.count(execution.storage.read(draft));
-        Map<String, String> metrics =
-                write(draft, "DELETE", Effect.REWRITE, target -> "INSERT OVERWRITE " + target + " " + kept);
-        return affected(before - sum(metrics, "numOutputRows"));
+        Details details = write(draft, "DELETE", Effect.REWRITE, target -> "INSERT OVERWRITE " + target + " " + kept);
+        return affected(before - details.sum("numOutputRows"));
     }
 
     private static Result affected(long rows) {
         return Result.of("num_affected_rows BIGINT", List.of(Result.row(rows)));
     }
 
-    private Result truncate(Cursor sql) {
+    private Result truncate() {
         sql.end();
         Relation draft = open("TRUNCATE", Effect.REWRITE);
         draft.rows = null;
-        execution.commit(draft, "TRUNCATE", Effect.REWRITE, Map.of());
+        execution.commit(draft, "TRUNCATE", Effect.REWRITE, Details.NONE);
         return Result.NONE;
     }
 
     /** Adds a version to the history and leaves the files alone. */
-    private Result optimize(Cursor sql) {
+    private Result optimize() {
         Relation draft = open("OPTIMIZE", Effect.APPEND);
         sql.until(() -> sql.at("ZORDER BY"));
         if (sql.accept("ZORDER BY")) {
@@ -125,7 +127,7 @@ final class Writes {
                         "DELTA_ZORDERING_ON_PARTITION_COLUMN", "42P10", "A partition column cannot be Z-ordered.");
             }
         }
-        execution.commit(draft, "OPTIMIZE", Effect.APPEND, Map.of());
+        execution.commit(draft, "OPTIMIZE", Effect.APPEND, Details.NONE);
         return Result.NONE;
     }
 
@@ -149,21 +151,24 @@ final class Writes {
         return table.copy();
     }
 
-    private Map<String, String> write(
-            Relation draft, String operation, Effect effect, UnaryOperator<String> statement) {
-        return execution
-                .storage
-                .write(execution, draft, statement)
-                .map(metrics -> {
-                    execution.commit(draft, operation, effect, metrics);
-                    return metrics;
-                })
-                .orElse(Map.of());
+    private Details write(Relation draft, String operation, Effect effect, UnaryOperator<String> statement) {
+        Optional<Details> details = execution.storage.write(execution, draft, statement);
+        details.ifPresent(recorded ->
+                execution.commit(draft, operation, effect, draft.hollow ? hollowDetails(operation, effect) : recorded));
+        return details.orElse(Details.NONE);
     }
 
-    private static long sum(Map<String, String> metrics, String... names) {
-        return Arrays.stream(names)
-                .mapToLong(metric -> Long.parseLong(metrics.getOrDefault(metric, "0")))
-                .sum();
+    /** The main parameter that Delta would have recorded. */
+    private Details hollowDetails(String operation, Effect effect) {
+        if (!operation.equals("MERGE")) {
+            return operation.equals("WRITE")
+                    ? Details.of("mode", effect == Effect.APPEND ? "Append" : "Overwrite")
+                    : Details.NONE;
+        }
+        sql.until(() -> sql.at("ON"));
+        sql.expect("ON");
+        String condition = sql.until(() -> sql.at("WHEN MATCHED", "WHEN NOT MATCHED"));
+        return Details.of(
+                "predicate", JsonNodeFactory.instance.arrayNode().add(condition).toString());
     }
 }

@@ -8,7 +8,6 @@ import dev.lockstep.localwarehouse.sql.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -82,16 +81,16 @@ public final class Execution implements AutoCloseable {
     }
 
     /** Stores a relation, with a new version in its history if it is a table. */
-    public void commit(Relation draft, String operation, Commit.Effect effect, Map<String, String> metrics) {
+    public void commit(Relation draft, String operation, Commit.Effect effect, Commit.Details details) {
         draft.altered = System.currentTimeMillis();
         if (draft.view == null) {
-            draft.history.add(new Commit(draft.altered, principal.name(), id, operation, effect, metrics, draft.rows));
+            draft.history.add(new Commit(draft.altered, principal.name(), id, operation, effect, details, draft.rows));
         }
         catalog.relations.put(draft);
     }
 
     public void commit(Relation draft, String operation) {
-        commit(draft, operation, Commit.Effect.METADATA, Map.of());
+        commit(draft, operation, Commit.Effect.METADATA, Commit.Details.NONE);
     }
 
     /** Waits, unless the statement is cancelled. */

@@ -26,6 +26,7 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaOperations;
@@ -36,6 +37,7 @@ import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /**
  * Keeps tables' rows in Delta tables, which enforce CHECK and NOT NULL. A table that is replaced or reshaped gets a new
@@ -81,26 +83,35 @@ public final class Storage {
                 : "SELECT * FROM " + address(rows.folder()) + " VERSION AS OF " + rows.version();
     }
 
-    /** Gives the draft the rows of a query in place of its own, and returns Delta's metrics. */
-    public Map<String, String> fill(Execution execution, Relation draft, String query) {
+    /** Gives the draft the rows of a query in place of its own, and returns what Delta recorded. */
+    public Commit.Details fill(Execution execution, Relation draft, String query) {
         draft.rows = null;
         return write(execution, draft, target -> "INSERT INTO " + target + " SELECT * FROM (" + query + ")")
-                .orElse(Map.of());
+                .orElse(Commit.Details.NONE);
     }
 
     /**
      * Runs the statement that the function makes for the Delta table's address, and notes in the draft its new version
-     * and any columns that evolved. Returns Delta's metrics, or nothing if Delta had nothing to commit.
+     * and any columns that evolved. Returns what Delta recorded, or nothing if Delta had nothing to commit.
      */
-    public Optional<Map<String, String>> write(Execution execution, Relation draft, UnaryOperator<String> statement) {
+    public Optional<Commit.Details> write(Execution execution, Relation draft, UnaryOperator<String> statement) {
         String folder = draft.rows == null ? UUID.randomUUID().toString() : draft.rows.folder();
         String sql = statement.apply(address(folder));
         if (draft.hollow) {
-            return Optional.of(Map.of());
+            return Optional.of(Commit.Details.NONE);
         }
         DeltaLog log = DeltaLog.forTable(execution.spark(), root.resolve(folder).toString());
         long before = declare(log, draft);
-        execution.run(sql);
+        try {
+            execution.run(sql);
+        } catch (Exception e) {
+            // A cancel can strike after the commit. The rows are then visible, and the history must show them.
+            if (!Files.exists(commitFile(folder, before + 1))) {
+                throw e;
+            }
+            SparkSession.active().sparkContext().clearJobGroup();
+            log.update(false, Option.empty(), Option.empty());
+        }
         Snapshot after = log.unsafeVolatileSnapshot();
         draft.rows = new Commit.Rows(folder, after.version());
         for (Column stored : Column.of(after.schema())) {
@@ -110,12 +121,12 @@ public final class Storage {
                 draft.changeColumn(stored.name(), column -> column.withType(stored.type()));
             }
         }
-        return after.version() == before ? Optional.empty() : Optional.of(metrics(draft.rows));
+        return after.version() == before ? Optional.empty() : Optional.of(details(draft.rows));
     }
 
     /** Tells Delta the rules that it must enforce, if they have changed. Returns Delta's version. */
     private static long declare(DeltaLog log, Relation table) {
-        OptimisticTransaction transaction = log.startTransaction(scala.Option.empty(), scala.Option.empty());
+        OptimisticTransaction transaction = log.startTransaction(Option.empty(), Option.empty());
         Metadata old = transaction.metadata();
         boolean created = transaction.readVersion() < 0;
         Map<String, String> configuration = new HashMap<>(old.getConfiguration());
@@ -151,18 +162,26 @@ public final class Storage {
         return transaction.commit(asScala(List.<Action>of()).toList(), DeltaOperations.ManualUpdate$.MODULE$);
     }
 
-    private Map<String, String> metrics(Commit.Rows rows) {
-        Path commit = root.resolve(rows.folder()).resolve("_delta_log").resolve("%020d.json".formatted(rows.version()));
+    private Commit.Details details(Commit.Rows rows) {
         try {
-            JsonNode firstAction = JSON.readTree(commit.toFile());
-            Map<String, String> metrics = new TreeMap<>();
-            firstAction
-                    .at("/commitInfo/operationMetrics")
-                    .forEachEntry((name, value) -> metrics.put(name, value.asText()));
-            return metrics;
+            JsonNode firstAction =
+                    JSON.readTree(commitFile(rows.folder(), rows.version()).toFile());
+            return new Commit.Details(
+                    texts(firstAction.at("/commitInfo/operationParameters")),
+                    texts(firstAction.at("/commitInfo/operationMetrics")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static Map<String, String> texts(JsonNode object) {
+        Map<String, String> texts = new TreeMap<>();
+        object.forEachEntry((name, value) -> texts.put(name, value.isValueNode() ? value.asText() : value.toString()));
+        return texts;
+    }
+
+    private Path commitFile(String folder, long version) {
+        return root.resolve(folder).resolve("_delta_log").resolve("%020d.json".formatted(version));
     }
 
     private String address(String folder) {
