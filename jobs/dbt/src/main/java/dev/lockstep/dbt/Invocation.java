@@ -52,10 +52,15 @@ record Invocation(ReadOptions options, Yaml vars) {
     }
 
     /** With the variables of the command line alone, and placeholders for secrets. */
-    Scope scope(Target target) {
+    Scope concealing(Target target) {
         return scope(
                 (key, place) -> target.attribute(key),
                 target.profile().secrets().keySet());
+    }
+
+    /** The same, with secrets as dbt sees them. */
+    Scope revealing(Target target) {
+        return scope((key, place) -> target.attribute(key), Set.of());
     }
 
     Optional<String> variable(String name) {

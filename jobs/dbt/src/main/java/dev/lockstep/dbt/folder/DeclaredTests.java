@@ -40,7 +40,7 @@ record DeclaredTests(Adapter adapter, Catalogue catalogue, ConfigTree tree, Scop
         if (!listed(owner).isEmpty()
                 || owner.get("columns").elements().stream()
                         .anyMatch(column -> !listed(column).isEmpty())) {
-            notes.leftToDbt("tests on what Lockstep does not build", "those of " + name);
+            notes.leftToDbt(Check.NOT_BUILT, "those of " + name);
         }
     }
 

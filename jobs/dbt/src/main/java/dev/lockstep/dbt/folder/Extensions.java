@@ -6,7 +6,6 @@ import dev.lockstep.dbt.graph.Check;
 import dev.lockstep.dbt.graph.Notes;
 import dev.lockstep.dbt.graph.Overrides;
 import dev.lockstep.dbt.jinja.OutsideSubset;
-import dev.lockstep.dbt.jinja.Scope;
 import dev.lockstep.dbt.profile.Adapter;
 import dev.lockstep.dbt.text.Place;
 import dev.lockstep.dbt.text.TextFile;
@@ -25,17 +24,20 @@ import java.util.stream.Stream;
 final class Extensions {
     private static final Pattern DEFINITION = Pattern.compile(
             "\\{%[-+]?\\s*(macro|test|materialization)\\s+(\\w+)(?:\\s*,\\s*(?:adapter\\s*=\\s*['\"](\\w+))?)?");
-    private static final List<String> RELIED_ON = Stream.concat(
-                    Stream.of(("generate_schema_name generate_alias_name generate_database_name ref source config var"
-                                    + " env_var is_incremental should_full_refresh materialization_target_table"
-                                    + " get_where_subquery")
-                            .split(" ")),
+    private static final List<String> RELIED_ON = Stream.of(
+                    Overrides.RENDERING.stream(),
+                    Stream.of(
+                            "generate_schema_name",
+                            "generate_alias_name",
+                            "generate_database_name",
+                            "get_where_subquery"),
                     Check.DECLARED.stream().map(test -> "test_" + test))
+            .flatMap(names -> names)
             .toList();
 
     private Extensions() {}
 
-    static Overrides check(ProjectFile project, Adapter adapter, Scope scope, Notes notes) {
+    static Overrides check(ProjectFile project, Adapter adapter, Notes notes) {
         if (project.get("dispatch").isPresent()) {
             throw new OutsideSubset(project.get("dispatch").place(), "dispatch");
         }
@@ -44,7 +46,7 @@ final class Extensions {
                 throw new OutsideSubset(Place.of(name), "this file");
             }
         }
-        checkPackages(project, scope, notes);
+        checkPackages(project, notes);
         Map<String, Place> macros = new HashMap<>();
         Stream.concat(project.files(Folder.MACRO).stream(), project.files(Folder.TEST).stream())
                 .filter(found -> found.extension().equals("sql"))
@@ -76,8 +78,8 @@ final class Extensions {
     }
 
     /** A package of macros changes nothing until a model calls one. */
-    private static void checkPackages(ProjectFile project, Scope scope, Notes notes) {
-        List<Path> installed = project.packages();
+    private static void checkPackages(ProjectFile project, Notes notes) {
+        List<ProjectFile> installed = project.packages();
         for (String name : List.of("packages.yml", "dependencies.yml")) {
             Path file = project.root().resolve(name);
             if (Files.exists(file)) {
@@ -88,12 +90,12 @@ final class Extensions {
                 }
             }
         }
-        for (Path folder : installed) {
-            ProjectFile dependency = new ProjectFile(folder, scope);
+        for (ProjectFile dependency : installed) {
             if (Stream.of(Folder.MODEL, Folder.SEED, Folder.SNAPSHOT)
                     .anyMatch(kind -> !dependency.files(kind).isEmpty())) {
                 throw new OutsideSubset(
-                        Place.of(project.root().relativize(folder).toString()), "a package with models or sources");
+                        Place.of(project.root().relativize(dependency.root()).toString()),
+                        "a package with models or sources");
             }
             if (dependency.get("on-run-start").or(dependency.get("on-run-end")).isPresent()) {
                 notes.leftToDbt("the hooks of packages", dependency.name());

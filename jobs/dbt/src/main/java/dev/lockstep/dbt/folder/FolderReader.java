@@ -25,6 +25,7 @@ import dev.lockstep.dbt.text.Place;
 import dev.lockstep.dbt.text.Yaml;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -61,9 +62,9 @@ public final class FolderReader {
         name = project.name();
         this.projectScope = projectScope;
         scope = projectScope.withVars(project.vars(commandLineVars));
-        overrides = Extensions.check(project, target.adapter(), projectScope, notes);
+        overrides = Extensions.check(project, target.adapter(), notes);
         Map<String, Found> yaml = new LinkedHashMap<>();
-        for (Folder folder : Folder.values()) {
+        for (Folder folder : EnumSet.complementOf(EnumSet.of(Folder.DOCS))) {
             List<Found> found = project.files(folder);
             files.put(folder, found);
             found.stream()

@@ -35,7 +35,9 @@ public final class ProjectFile {
         MACRO("macros"),
         TEST("tests"),
         ANALYSIS("analyses"),
-        FUNCTION("functions");
+        FUNCTION("functions"),
+        /** By default, docs are sought in all the others. */
+        DOCS("docs");
 
         private final String usual;
 
@@ -92,18 +94,19 @@ public final class ProjectFile {
                 own.isDictionary() ? List.of(commandLine, own, get("vars")) : List.of(commandLine, get("vars")));
     }
 
-    public Path packagesFolder() {
+    private Path packagesFolder() {
         return root.resolve(text("packages-install-path").orElse("dbt_packages"));
     }
 
-    /** The folders of the installed packages. */
-    public List<Path> packages() {
+    /** The installed packages. */
+    public List<ProjectFile> packages() {
         if (!Files.isDirectory(packagesFolder())) {
             return List.of();
         }
         try (Stream<Path> folders = Files.list(packagesFolder())) {
             return folders.filter(folder -> Files.exists(folder.resolve(NAME)))
                     .sorted()
+                    .map(folder -> new ProjectFile(folder, scope))
                     .toList();
         } catch (IOException e) {
             throw new BadInput(packagesFolder() + ": cannot be read: " + e, e);

@@ -15,6 +15,7 @@ import java.util.Set;
  */
 public record Check(String name, String kind, List<String> reads, String text, ObjectNode config) {
     public static final String SQL = "sql";
+    public static final String NOT_BUILT = "tests on what Lockstep does not build";
     public static final Set<String> DECLARED = Set.of("unique", "not_null", "accepted_values", "relationships");
 
     public static Check declared(String name, String kind, List<String> reads, JsonNode arguments, JsonNode config) {

@@ -142,6 +142,7 @@ public final class Selection {
             String dotted = String.join(".", resource.fqn());
             return !resource.type().equals("source")
                     && (resource.name().equals(value)
+                            || resource.name().startsWith(value + ".v")
                             || path.test(dotted)
                             || path.test(dotted.substring(dotted.indexOf('.') + 1)));
         };

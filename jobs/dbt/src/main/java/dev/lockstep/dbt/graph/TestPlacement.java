@@ -61,7 +61,7 @@ final class TestPlacement {
                 || (declared
                         && (!positions.containsKey(check.reads().get(0))
                                 || reads.stream().anyMatch(Resource::ephemeral)))) {
-            notes.leftToDbt("tests on what Lockstep does not build", check.name());
+            notes.leftToDbt(Check.NOT_BUILT, check.name());
             return;
         }
         Map<String, String> config = Configs.texts(check.config());

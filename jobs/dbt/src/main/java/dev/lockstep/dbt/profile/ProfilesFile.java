@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class ProfilesFile {
 
     private static final String SECRET_PREFIX = "DBT_ENV_SECRET_";
     private static final String SECRET_LIST = "secret_env_vars";
-    private static final Set<String> CREDENTIALS = Set.of("password", "token", "client_secret", "azure_client_secret");
+    public static final Set<String> CREDENTIALS = Set.of("password", "token", "client_secret", "azure_client_secret");
 
     private final Path path;
     private final Yaml root;
@@ -92,7 +93,10 @@ public final class ProfilesFile {
                 .orElseThrow(() -> outputs.get(name)
                         .get("type")
                         .error("the type " + output.type() + " is not supported; use clickhouse or databricks"));
-        return new Target(path, profileName, name, adapter, output);
+        Set<String> listed = outputs.get(name).get(SECRET_LIST).elements().stream()
+                .map(Yaml::text)
+                .collect(Collectors.toSet());
+        return new Target(path, profileName, name, adapter, output, listed);
     }
 
     public List<Profile> all() {

@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The chosen output of a profile: what dbt calls the target. */
-public record Target(Path file, String profileName, String name, Adapter adapter, Profile profile) {
+public record Target(
+        Path file, String profileName, String name, Adapter adapter, Profile profile, Set<String> listedSecrets) {
     /** Like dbt, templates see no credentials. */
     private static final Set<String> VISIBLE = Set.of("type", "host", "port", "user", "http_path", "cluster", "secure");
 

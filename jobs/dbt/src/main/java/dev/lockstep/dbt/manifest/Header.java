@@ -1,0 +1,96 @@
+package dev.lockstep.dbt.manifest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.dbt.profile.Target;
+import dev.lockstep.dbt.text.Place;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code metadata} of a manifest or of a saved compile, which comes first and is quick to read. */
+public record Header(Path file, JsonNode metadata) {
+    static final ObjectMapper JSON = new ObjectMapper();
+    static final String SAVED = "lockstep_format";
+    static final int SAVED_FORMAT = 1;
+
+    public static Header read(Path file) {
+        List<JsonNode> found = new ArrayList<>();
+        JsonFile.read(file, JSON, (name, parser) -> {
+            if (name.equals("metadata")) {
+                found.add(JsonFile.tree(parser));
+            }
+            return found.isEmpty();
+        });
+        Header header = new Header(file, found.isEmpty() ? JSON.missingNode() : found.get(0));
+        String schema = header.text("dbt_schema_version").orElse("").replaceFirst(".*/dbt/", "");
+        if (header.saved()
+                ? header.metadata.path(SAVED).asInt() != SAVED_FORMAT
+                : !schema.equals("manifest/v12.json")) {
+            throw header.place()
+                    .error(
+                            schema.startsWith("manifest/")
+                                    ? "is a " + schema + "; compile it with dbt 1.8 or later, which writes v12"
+                                    : "is not a dbt manifest.json, nor a file that this Lockstep's `compile` saves");
+        }
+        return header;
+    }
+
+    public boolean saved() {
+        return metadata.has(SAVED);
+    }
+
+    public String project() {
+        return text("project_name").orElseThrow(() -> place().error("names no project; compile it again"));
+    }
+
+    /** Only a saved compile knows it. */
+    public Optional<String> profile() {
+        return text("profile_name");
+    }
+
+    /** Only a saved compile knows it. */
+    public Optional<String> target() {
+        return text("target_name");
+    }
+
+    /** Compiled SQL holds the names of one target's schemas, in one dialect. */
+    public void checkFits(Target target) {
+        String adapter = text("adapter_type").orElse("no adapter");
+        if (!adapter.equals(target.adapter().type())) {
+            throw place().error("was compiled for " + adapter + ", but the target " + target.name() + " is "
+                    + target.adapter().type() + "; compile it for that target");
+        }
+        if (saved() && !text("target_schema").orElse("").equals(schemaOf(target))) {
+            throw place().error("was compiled for the schema "
+                    + text("target_schema").orElse("") + ", but the target "
+                    + target.name() + " has " + schemaOf(target) + "; run `lockstep compile --target "
+                    + target.name() + "`");
+        }
+    }
+
+    static String schemaOf(Target target) {
+        return (target.catalog().isEmpty() ? "" : target.catalog() + ".") + target.schema();
+    }
+
+    /** No later than any query that the compile ran. */
+    Instant compiledAt() {
+        try {
+            return Instant.parse(
+                    text("invocation_started_at").or(() -> text("generated_at")).orElse(""));
+        } catch (DateTimeParseException e) {
+            throw place().error("does not say when it was generated; compile it again");
+        }
+    }
+
+    Place place() {
+        return Place.of(file.toString());
+    }
+
+    private Optional<String> text(String key) {
+        return Optional.ofNullable(metadata.path(key).textValue());
+    }
+}
