@@ -10,6 +10,11 @@ import org.junit.jupiter.api.Test;
 
 /** {@code -Dsimulation.seeds=N} runs more seeds, and {@code -Dsimulation.first=SEED} starts at another. */
 class SimulationTest {
+    /** For {@code src/test/guards/run}. */
+    public static void main(String[] arguments) throws IOException {
+        new SimulationTest().theInvariantsHoldUnderEverySeed();
+    }
+
     @Test
     void theInvariantsHoldUnderEverySeed() throws IOException {
         long first = Long.getLong("simulation.first", 0);
