@@ -224,7 +224,7 @@ public final class Backfill {
                         .map(Feed::source)
                         .filter(source -> source != null && !source.equals(name))
                         .toList()));
-        List<Target> targets = Ordering.of(after).sorted().stream()
+        List<Target> targets = Ordering.prefer(after).stream()
                 .map(name -> Objects.requireNonNull(loads.get(name)).target())
                 .toList();
         return new CatchUp(run(subject.task()), List.copyOf(cuts.values()), targets, draft.settings());

@@ -32,7 +32,6 @@ import dev.lockstep.state.Requested;
 import dev.lockstep.state.StateEntry;
 import dev.lockstep.state.UsedId;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,13 +67,13 @@ public final class Admit {
     }
 
     /**
-     * A record of an input topic, with the time that Kafka gives it.
+     * A record of an input topic.
      *
      * @param value in single-object encoding
      * @param sent as it stands in the topic
      */
     @SuppressWarnings("ArrayRecordComponent") // Kafka's own buffer, passed on once and never compared.
-    public record Input(Origin origin, Instant at, byte[] value, byte[] sent) {}
+    public record Input(Origin origin, byte[] value, byte[] sent) {}
 
     /** What to write: the dead letters first, then the log records, whose last is the verdict. */
     public record Ruling(List<DeadLetter> deadLetters, List<LogRecord> log) {
@@ -112,7 +111,7 @@ public final class Admit {
             request = Codec.REQUEST.decodeForeign(input.value());
             Forms.id("a request's id", request.getId());
             if (request.getBody() instanceof DeploymentModel) {
-                parts.add(new Part(request.getId(), input.origin(), input.at(), ByteBuffer.wrap(input.value())));
+                parts.add(new Part(request.getId(), input.origin(), clock.instant(), ByteBuffer.wrap(input.value())));
                 return Ruling.NONE;
             }
         } catch (BadInput e) {
@@ -122,7 +121,7 @@ public final class Admit {
         }
         List<Part> models = request.getBody() instanceof DeploymentClosed ? parts.take(request.getId()) : List.of();
         List<DeadLetter> abandoned = new ArrayList<>();
-        for (String id : parts.abandoned(input.at())) {
+        for (String id : parts.abandoned(clock.instant())) {
             Part first = parts.take(id).get(0);
             abandoned.add(
                     deadLetter(first.getOrigin(), bytes(first), "deployment " + id + " was not closed within an hour"));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.model.Dependencies;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.model.Names;
@@ -13,7 +14,6 @@ import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Planner;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.events.AdmittedModel;
-import dev.lockstep.events.DataTest;
 import dev.lockstep.events.DeploymentClosed;
 import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.DeploymentOptions;
@@ -31,8 +31,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole deployment, as a sender has it before it is sent and as admit has it once it has arrived. */
@@ -69,16 +69,17 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
                         .toList())
                 .forEach((relation, first) ->
                         preferred.getOrDefault(relation, new HashSet<>()).addAll(first));
-        Ordering<RelationName> ordering = Ordering.of(after);
-        if (!ordering.tangled().isEmpty()) {
-            throw new BadInput("these models wait for each other in a cycle: "
-                    + ordering.cycle(after).stream()
-                            .map(relation -> Names.of(Objects.requireNonNull(byRelation.get(relation))
-                                    .getModel()))
-                            .collect(joining(" -> ")));
-        }
+        List<RelationName> sorted = Ordering.sort(
+                after,
+                preferred,
+                cycle -> new BadInput("these models wait for each other in a cycle: "
+                        + cycle.stream()
+                                .map(relation -> Names.of(Objects.requireNonNull(byRelation.get(relation))
+                                        .getModel()))
+                                .collect(joining(" -> "))));
+        checkGraphSize(after);
         List<AdmittedModel> admitted = new ArrayList<>();
-        for (RelationName relation : Ordering.prefer(after, preferred)) {
+        for (RelationName relation : sorted) {
             DeploymentModel entry = Objects.requireNonNull(byRelation.get(relation));
             admitted.add(new AdmittedModel(
                     entry.getModel().getName(),
@@ -119,12 +120,21 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
             Drifts.repairs(model);
             RowTest.afterwards(model, Set.of());
         }
-        for (DataTest test : model.getTests()) {
-            Optional.ofNullable(test.getTo()).ifPresent(first::add);
-            first.addAll(test.getReads());
-        }
+        first.addAll(Dependencies.ofTests(model));
         first.remove(model.getRelation());
         return first;
+    }
+
+    /** The whole graph goes into one record of the log. */
+    private static void checkGraphSize(Map<RelationName, Set<RelationName>> after) {
+        long size = after.entrySet().stream()
+                .flatMap(entry -> Stream.concat(Stream.of(entry.getKey()), entry.getValue().stream()))
+                .mapToLong(relation -> Names.of(relation).getBytes(UTF_8).length)
+                .sum();
+        if (size > Limits.RECORD_BYTES / 3) {
+            throw new BadInput("the names of the models and their parents are over the limit of "
+                    + ((Limits.RECORD_BYTES / 3) >> 20) + " MiB");
+        }
     }
 
     private void checkOptions() {

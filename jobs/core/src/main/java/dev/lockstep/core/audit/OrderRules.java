@@ -1,5 +1,6 @@
 package dev.lockstep.core.audit;
 
+import dev.lockstep.core.model.Dependencies;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.planning.Plans;
 import dev.lockstep.core.state.OpenDeployment;
@@ -8,7 +9,6 @@ import dev.lockstep.core.state.Work;
 import dev.lockstep.events.DeploymentAdmitted;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.Planned;
-import dev.lockstep.events.Purpose;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import dev.lockstep.events.Step;
@@ -55,12 +55,10 @@ final class OrderRules {
         if (running.values().stream().anyMatch(other -> !Collections.disjoint(other.written(), next.written()))) {
             broken.add("one statement at a time on a relation");
         }
-        if (planned.getChangeset().getPlan().getHold() != null
-                && !planned.getReleased()
-                && planned.getPurpose() == Purpose.DEPLOY) {
+        if (Work.waitsForApproval(planned)) {
             broken.add("a held change waits for approval");
         }
-        work.model().getAfter().stream()
+        Dependencies.needed(work.model(), state.definitions().get(work.model().getDefinition())).stream()
                 .flatMap(parent -> deployment.work(parent).stream())
                 .filter(parent -> parent.finished()
                         .filter(finished -> Work.succeeded(finished.getResult().getOutcome()))

@@ -94,10 +94,7 @@ final class Connections implements Session {
         } catch (BadInput e) {
             throw new WarehouseException(Kind.REJECTED, String.valueOf(e.getMessage()));
         } catch (RuntimeException | StackOverflowError e) {
-            // Its message is left out: nobody has checked it for secrets.
-            StackTraceElement[] frames = e.getStackTrace();
-            throw new WarehouseException(
-                    fault, "unexpected " + e.getClass().getName() + (frames.length > 0 ? " at " + frames[0] : ""));
+            throw unexpected(fault, e);
         } finally {
             release(lease);
         }
@@ -122,7 +119,16 @@ final class Connections implements Session {
             return lease;
         } catch (BadInput e) {
             throw new WarehouseException(Kind.DENIED, String.valueOf(e.getMessage()));
+        } catch (RuntimeException e) {
+            throw unexpected(Kind.REJECTED, e);
         }
+    }
+
+    /** The fault's message is left out: nobody has checked it for secrets. */
+    private static WarehouseException unexpected(Kind kind, Throwable fault) {
+        StackTraceElement[] frames = fault.getStackTrace();
+        return new WarehouseException(
+                kind, "unexpected " + fault.getClass().getName() + (frames.length > 0 ? " at " + frames[0] : ""));
     }
 
     private synchronized void release(Lease lease) {

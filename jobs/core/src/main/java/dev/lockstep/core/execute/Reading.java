@@ -7,6 +7,7 @@ import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Repeats a call that changes nothing until the warehouse answers. */
 final class Reading {
@@ -29,8 +30,18 @@ final class Reading {
     /** {@code delayed} hears of the first try that has to be repeated. */
     <T> T run(Call<T> call, Consumer<String> delayed) throws WarehouseException, InterruptedException {
         AtomicInteger turnedAway = new AtomicInteger();
+        return repeat(call, kind -> again(kind, turnedAway), delayed);
+    }
+
+    /** For stopping a statement: until that is done, nothing else may touch its relation, so there is no giving up. */
+    <T> T insist(Call<T> call, Consumer<String> delayed) throws WarehouseException, InterruptedException {
+        return repeat(call, kind -> kind != Kind.REJECTED, delayed);
+    }
+
+    private <T> T repeat(Call<T> call, Predicate<Kind> again, Consumer<String> delayed)
+            throws WarehouseException, InterruptedException {
         RetryPolicy<T> policy = RetryPolicy.<T>builder()
-                .handleIf((result, failure) -> failure instanceof WarehouseException e && again(e.kind(), turnedAway))
+                .handleIf((result, failure) -> failure instanceof WarehouseException e && again.test(e.kind()))
                 .withMaxAttempts(-1)
                 .withDelayFn(context -> backoff.after(context.getAttemptCount()))
                 .onRetry(event -> {

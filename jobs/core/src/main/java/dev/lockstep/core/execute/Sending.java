@@ -82,7 +82,7 @@ final class Sending implements StepExecutor.Progress {
     StepEnded settle(Reading reading, String cause, StepOutcome again) throws InterruptedException {
         Fate fate;
         try {
-            fate = reading.run(this::stop, reason -> log.accept(new Delayed(reason)));
+            fate = reading.insist(this::stop, reason -> log.accept(new Delayed(reason)));
         } catch (WarehouseException e) {
             return ended(StepOutcome.FAILED, cause + ", and its outcome could not be looked up: " + e.getMessage());
         }

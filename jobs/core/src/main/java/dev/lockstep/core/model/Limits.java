@@ -9,8 +9,9 @@ public final class Limits {
     /** One model's record, with both forms of its SQL. */
     public static final int MODEL_BYTES = 20 << 20;
 
-    /** All deployments that wait for their closing record. */
-    public static final int PENDING_BYTES = 1 << 30;
+    /** All deployments that wait for their closing record. The job holds them twice, and must not run out of memory. */
+    public static final long PENDING_BYTES =
+            Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4);
 
     /** One record on any topic. A changeset can hold its model's SQL several times. */
     public static final int RECORD_BYTES = 96 << 20;

@@ -4,6 +4,7 @@ import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.model.Marks;
+import dev.lockstep.core.state.Desires;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.core.warehouse.Planner;
 import dev.lockstep.core.warehouse.Task;
@@ -54,7 +55,7 @@ public final class Drifts {
             boolean harmless = plan.getHold() == null && plan.getSeverity() != Severity.DESTRUCTIVE;
             return drift.setReason(observed.isEmpty() ? "the relation is gone" : plan.getReason())
                     .setChanges(plan.getChanges())
-                    .setRepairing(harmless && repairs(model))
+                    .setRepairing(harmless && repairs(model) && Desires.settled(desired))
                     .build();
         } catch (BadInput e) {
             return drift.setReason(Limits.message(String.valueOf(e.getMessage())))

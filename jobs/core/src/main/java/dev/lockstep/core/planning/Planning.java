@@ -113,7 +113,10 @@ public final class Planning {
     }
 
     private Plan drop(RelationName relation) {
-        checkOwner(relation);
+        if (checkOwner(relation)
+                && lookup.relation(relation).flatMap(Marks::own).isEmpty()) {
+            return Plans.of(Outcome.UNCHANGED, "it no longer has this project's mark, so it is left alone", List.of());
+        }
         return planner.drop(relation, lookup);
     }
 

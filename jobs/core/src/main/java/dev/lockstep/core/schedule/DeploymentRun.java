@@ -88,9 +88,13 @@ final class DeploymentRun {
     void accept(Subject subject, Object record) {
         if (record instanceof Pruning) {
             closing = false;
-            deployment.models().stream()
+            List<AdmittedModel> drops = deployment.models().stream()
                     .filter(model -> model.getDefinition().isEmpty())
-                    .forEach(this::add);
+                    .toList();
+            // A drop cannot be undone, so it is planned from a new look, however recent the first one was.
+            desk.sightings.changed(
+                    drops.stream().map(AdmittedModel::getRelation).toList(), List.of());
+            drops.forEach(this::add);
             close();
         } else {
             Optional.ofNullable(runs.get(subject.relation())).ifPresent(run -> run.accept(record));

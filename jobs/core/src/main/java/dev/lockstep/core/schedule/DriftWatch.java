@@ -82,6 +82,10 @@ final class DriftWatch {
         long since = desk.state.offset();
         underWay = new Checked(schemas, since);
         desk.sightings.inspect(schemas, List.of(), observed -> {
+            if (observed.getError() != null) {
+                // The hints stay in the fold, for the next check or the next owner.
+                underWay = null;
+            }
             List<Desired> managed = observed.getError() != null
                     ? List.of()
                     : schemas.stream()
@@ -138,7 +142,15 @@ final class DriftWatch {
         return settled.flatMap(desired -> facts.model(relation).map(model -> {
             List<RelationName> owned = new ArrayList<>(List.of(relation));
             owned.addAll(requireNonNull(desired.getApplied()).getCompanions());
-            return Drifts.of(desk.planner, desired, model, owned, facts);
+            Drift drift = Drifts.of(desk.planner, desired, model, owned, facts);
+            // A model can fail after it has published, as in a post-hook, and that is no outside change.
+            return desk.state
+                    .definitions()
+                    .get(desired.getDefinition())
+                    .filter(requested -> drift.getDrifted() && !requested.equals(model))
+                    .map(requested -> Drifts.of(desk.planner, desired, requested, owned, facts))
+                    .filter(other -> !other.getDrifted())
+                    .orElse(drift);
         }));
     }
 

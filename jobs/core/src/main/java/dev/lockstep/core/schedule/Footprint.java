@@ -60,6 +60,15 @@ final class Footprint {
         desk.locks.releaseAll(this);
     }
 
+    /** Whether the latest changeset has yet to send anything, as in an outage, and its basis is too old by now. */
+    boolean expired() {
+        return work.ref().getIndex() == 0
+                && work.unreached()
+                && latest().stream()
+                        .flatMap(changeset -> changeset.getBasis().stream())
+                        .anyMatch(basis -> !desk.sightings.recent(basis.getRelation()));
+    }
+
     /** Whether another changeset is halfway through changing the relation. One that has locks must not wait for it. */
     boolean mustAwait(RelationName relation) {
         return desk.locks.changedByOther(this, relation) && !desk.locks.holdsAny(this);
@@ -99,10 +108,11 @@ final class Footprint {
     /** For a model that has succeeded: whether the log already shows it as it is. If not, it is inspected soon. */
     boolean verify(Changeset last) {
         if (last.getPlan().getSteps().isEmpty() || (!work.changedCatalog() && keepsMark(last))) {
-            return true;
+            return last.getBasis().stream().allMatch(desk.state.observations()::agreesWith);
         }
         review();
-        if (deployment.model(last.getRelation()).isPresent()) {
+        // After a long statement, what is found may include someone else's change, so the next plan compares in full.
+        if (deployment.model(last.getRelation()).isPresent() && work.sinceDdl().compareTo(Sightings.SHELF_LIFE) < 0) {
             desk.sightings.review(Results.owned(work, last.getPlan()), true);
         }
         return false;

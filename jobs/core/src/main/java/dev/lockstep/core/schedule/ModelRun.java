@@ -109,7 +109,7 @@ final class ModelRun {
             run.finished(work, node);
         } else if (cancelled() && work.round() == 0) {
             stop();
-        } else if (work.hasStep() && work.claim().equals(desk.claim()) && !interrupted()) {
+        } else if (work.hasStep() && work.claim().equals(desk.claim()) && !interrupted() && !footprint.expired()) {
             steps.next(current(), () -> busy = true);
         } else if (node.ready()) {
             decide();
@@ -180,7 +180,7 @@ final class ModelRun {
         Changeset changeset = planned.getChangeset();
         Plan plan = changeset.getPlan();
         boolean writes = plan.getSteps().stream().anyMatch(Step::getWrites);
-        if (plan.getHold() != null && !planned.getReleased() && !abandons()) {
+        if (Work.waitsForApproval(planned)) {
             List<String> notes = run.deployment().approved(relation).isEmpty()
                     ? List.of()
                     : List.of("the approval has lapsed, because the relation or its plan has changed since");
@@ -196,7 +196,7 @@ final class ModelRun {
                     provisional() && writes ? List.of("provisional: its parents are not built yet") : List.of();
             finish(Results.unrun(planned, plan.getOutcome(), lineage(changeset), notes));
         } else if (footprint.take(planned, once(this::replan))) {
-            steps.begin(planned, current(), () -> busy = true, once(this::replan));
+            steps.begin(planned, current(), () -> busy = true, once(this::replan), this::fail);
         }
     }
 

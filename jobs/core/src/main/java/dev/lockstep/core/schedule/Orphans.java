@@ -14,7 +14,7 @@ import dev.lockstep.events.Pruning;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import dev.lockstep.state.Desired;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Finds the relations that are marked as a project's and have no model in its deployment. */
 final class Orphans {
@@ -61,6 +60,8 @@ final class Orphans {
                 .flatMap(name -> mark(name).stream())
                 .filter(mark -> mark.getProject().equals(deployment.project()))
                 .map(Mark::getModel)
+                .filter(model ->
+                        state.observations().get(model).isEmpty() || mark(model).isPresent())
                 .filter(model -> !used.contains(model) && schemas.contains(Names.schemaOf(model)))
                 .filter(model -> state.desires()
                         .get(model)
@@ -73,24 +74,26 @@ final class Orphans {
 
     /** What is attached to a relation is dropped before it. */
     Pruning pruning(List<RelationName> orphans) {
-        Map<RelationName, Set<RelationName>> after = new LinkedHashMap<>();
-        Map<RelationName, Set<RelationName>> linkers = new HashMap<>();
-        orphans.forEach(orphan -> after.put(orphan, new LinkedHashSet<>()));
+        Map<RelationName, List<RelationName>> attached = new LinkedHashMap<>();
         for (RelationName orphan : orphans) {
-            linkers.put(
+            attached.put(
                     orphan,
                     state.observations().linkedTo(orphan).stream()
                             .flatMap(linker -> mark(linker).stream())
                             .map(Mark::getModel)
-                            .filter(model -> !model.equals(orphan) && after.containsKey(model))
-                            .collect(Collectors.toCollection(LinkedHashSet::new)));
+                            .distinct()
+                            .toList());
         }
-        return new Pruning(
-                deployment.id(),
-                Ordering.prefer(after, linkers).stream()
-                        .map(orphan -> new AdmittedModel(
-                                orphan.getName(), orphan, "", true, List.copyOf(requireNonNull(after.get(orphan)))))
-                        .toList());
+        Set<RelationName> earlier = new HashSet<>();
+        List<AdmittedModel> drops = new ArrayList<>();
+        for (RelationName orphan : Ordering.prefer(attached)) {
+            List<RelationName> after = requireNonNull(attached.get(orphan)).stream()
+                    .filter(earlier::contains)
+                    .toList();
+            drops.add(new AdmittedModel(orphan.getName(), orphan, "", true, after));
+            earlier.add(orphan);
+        }
+        return new Pruning(deployment.id(), drops);
     }
 
     private Optional<Mark> mark(RelationName name) {

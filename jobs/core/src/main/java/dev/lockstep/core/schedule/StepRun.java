@@ -2,7 +2,6 @@ package dev.lockstep.core.schedule;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.core.state.Observations;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.dispatch.Execute;
 import dev.lockstep.dispatch.Settle;
@@ -18,6 +17,7 @@ import dev.lockstep.events.StepRef;
 import dev.lockstep.events.StepStarted;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,16 +55,17 @@ final class StepRun {
 
     /**
      * Waits for a slot for a new changeset's first step. The changeset is logged only then, and only if what it was
-     * planned from still holds; otherwise {@code stale} is called.
+     * planned from still holds; otherwise {@code stale} is called, or {@code unseen} if the warehouse will not say.
      */
-    void begin(Planned planned, BooleanSupplier wanted, Runnable logged, Runnable stale) {
+    void begin(Planned planned, BooleanSupplier wanted, Runnable logged, Runnable stale, Consumer<String> unseen) {
         Changeset changeset = planned.getChangeset();
         List<RelationName> basis =
                 changeset.getBasis().stream().map(Basis::getRelation).toList();
         Step first = changeset.getPlan().getSteps().get(0);
         Lanes.Slots slots = desk.lanes.of(first);
         Runnable start = () -> {
-            if (wanted.getAsBoolean() && changeset.getBasis().stream().allMatch(this::holds)) {
+            if (wanted.getAsBoolean()
+                    && changeset.getBasis().stream().allMatch(desk.state.observations()::agreesWith)) {
                 slot = slots;
                 logged.run();
                 desk.outlet.append(planned);
@@ -81,7 +82,14 @@ final class StepRun {
             } else {
                 List<RelationName> scope =
                         Stream.concat(basis.stream(), slots.upcoming()).toList();
-                desk.sightings.inspect(List.of(), scope, observed -> start.run());
+                desk.sightings.inspect(List.of(), scope, observed -> {
+                    if (observed.getError() == null || !wanted.getAsBoolean()) {
+                        start.run();
+                    } else {
+                        slots.release();
+                        unseen.accept(observed.getError());
+                    }
+                });
             }
         });
     }
@@ -119,10 +127,5 @@ final class StepRun {
                     return true;
                 }),
                 work.round() > 0);
-    }
-
-    private boolean holds(Basis basis) {
-        Observations observations = desk.state.observations();
-        return basis.getFingerprint().equals(observations.fingerprint(basis.getRelation()));
     }
 }

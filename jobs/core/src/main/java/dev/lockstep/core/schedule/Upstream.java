@@ -1,8 +1,10 @@
 package dev.lockstep.core.schedule;
 
+import dev.lockstep.core.model.Dependencies;
 import dev.lockstep.core.planning.Facts;
 import dev.lockstep.core.planning.Lineage;
 import dev.lockstep.core.planning.Lookup;
+import dev.lockstep.core.state.Desires;
 import dev.lockstep.core.state.OpenDeployment;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.events.AdmittedModel;
@@ -42,13 +44,16 @@ final class Upstream {
 
     /** Why the model is skipped. */
     Optional<String> obstacle(AdmittedModel model) {
-        return above(model)
+        return Dependencies.needed(model, desk.state.definitions().get(model.getDefinition())).stream()
+                .flatMap(parent -> Stream.ofNullable(legacies.get(parent)))
                 .flatMap(legacy -> Stream.ofNullable(legacy.obstacle()))
                 .findFirst();
     }
 
     boolean pending(AdmittedModel model) {
-        return above(model).anyMatch(Legacy::pending);
+        return model.getAfter().stream()
+                .flatMap(parent -> Stream.ofNullable(legacies.get(parent)))
+                .anyMatch(Legacy::pending);
     }
 
     boolean changed(ModelDefinition model) {
@@ -100,7 +105,7 @@ final class Upstream {
                 model.getRelation(),
                 new Legacy(
                         lineage,
-                        obstacle(model).orElse(null),
+                        obstacle(model).or(() -> stoppedSinceApproval(model)).orElse(null),
                         pending(model),
                         view.filter(this::changed).isPresent()));
     }
@@ -129,7 +134,13 @@ final class Upstream {
                 .orElse(build);
     }
 
-    private Stream<Legacy> above(AdmittedModel model) {
-        return model.getAfter().stream().flatMap(parent -> Stream.ofNullable(legacies.get(parent)));
+    /** An approval can overtake a model of its deployment that then fails, and must not run that model's children. */
+    private Optional<String> stoppedSinceApproval(AdmittedModel model) {
+        return desk.state
+                .desires()
+                .get(model.getRelation())
+                .filter(desired -> !deployment.request().getApproved().isEmpty()
+                        && Desires.stopped(desired, deployment.request().getRoot()))
+                .map(desired -> desired.getModel() + (desired.getOutcome() == Outcome.HELD ? " is held" : " failed"));
     }
 }

@@ -27,9 +27,9 @@ final class Approvals {
         List<AdmittedModel> models = new ArrayList<>();
         for (AdmittedModel model : original.getDeployment().getModels()) {
             RelationName relation = model.getRelation();
-            Optional<Desired> desired = desires.get(relation).filter(entry -> model.getSelected());
-            Optional<Outcome> outcome = desired.map(Desired::getOutcome);
-            boolean stopped = outcome.filter(last -> last == Outcome.HELD || last == Outcome.FAILED)
+            Optional<Desired> desired =
+                    desires.get(relation).filter(entry -> entry.getRevision() >= original.getRoot());
+            boolean stopped = desired.filter(entry -> Desires.stopped(entry, original.getRoot()))
                     .isPresent();
             if (released.contains(relation)) {
                 reached.add(relation);
@@ -39,7 +39,9 @@ final class Approvals {
                 reached.add(relation);
             }
             // A later request for the relation stands: an approval never takes it backwards.
-            boolean latest = desired.filter(entry -> entry.getDeployment().equals(original.getId()))
+            boolean latest = desired.filter(entry -> entry.getDefinition().equals(model.getDefinition()))
+                    .filter(entry ->
+                            entry.getDeployment().equals(original.getId()) || entry.getOutcome() == Outcome.SKIPPED)
                     .isPresent();
             models.add(new AdmittedModel(
                     model.getName(),

@@ -68,6 +68,19 @@ public final class Desires {
         return held.pairs() / 2;
     }
 
+    /** Whether the relation was made from the very definition that was last asked for. */
+    public static boolean settled(Desired desired) {
+        return desired.getOutcome() != null
+                && desired.getApplied() != null
+                && desired.getApplied().getDefinition().equals(desired.getDefinition());
+    }
+
+    /** Whether the relation failed or is held, in the request with that revision or a later one. */
+    public static boolean stopped(Desired desired, long since) {
+        return desired.getRevision() >= since
+                && (desired.getOutcome() == Outcome.HELD || desired.getOutcome() == Outcome.FAILED);
+    }
+
     boolean holds(String deployment) {
         return held.has(deployment);
     }

@@ -2,6 +2,7 @@ package dev.lockstep.core.state;
 
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Basis;
 import dev.lockstep.events.Observed;
 import dev.lockstep.events.ObservedRelation;
 import dev.lockstep.events.RelationName;
@@ -46,6 +47,12 @@ public final class Observations {
 
     public List<RelationName> within(SchemaName schema) {
         return members.get(schema).stream().sorted(Names.ORDER).toList();
+    }
+
+    /** Whether a relation, and what links to it, is still as a plan found it. */
+    public boolean agreesWith(Basis basis) {
+        return basis.getFingerprint().equals(fingerprint(basis.getRelation()))
+                && (basis.getLinked() == null || List.copyOf(basis.getLinked()).equals(linkedTo(basis.getRelation())));
     }
 
     public boolean exists(SchemaName schema) {

@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The requests that are unfinished or hold a change. A deployment's progress is checkpointed as the log records that
@@ -71,7 +73,7 @@ public final class Requests {
     }
 
     void deploy(String id, long revision, DeploymentAdmitted deployment) {
-        start(new Accepted(id, revision, deployment, List.of(), null, null, false, true));
+        start(new Accepted(id, revision, revision, deployment, List.of(), null, null, false, true));
     }
 
     void approve(String id, long revision, Approval approval) {
@@ -86,12 +88,13 @@ public final class Requests {
                             + " holds no change: it is unknown, released, or superseded by a later request"
                     : "approval does not help " + held.get(0).getModel() + ": "
                             + held.get(0).getReason();
-            start(new Accepted(id, revision, nothing(approval.getRequester()), List.of(), refusal, null, false, true));
+            start(new Accepted(
+                    id, revision, revision, nothing(approval.getRequester()), List.of(), refusal, null, false, true));
             return;
         }
         Accepted original = accepted.get(held.get(0).getDeployment()).orElseThrow();
         DeploymentAdmitted resumed = Approvals.resume(original, approval, approved, desires);
-        start(new Accepted(id, revision, resumed, approved, null, null, false, true));
+        start(new Accepted(id, revision, original.getRoot(), resumed, approved, null, null, false, true));
     }
 
     void cancel(String id, long revision, Cancellation cancellation) {
@@ -105,6 +108,7 @@ public final class Requests {
         start(new Accepted(
                 id,
                 revision,
+                revision,
                 nothing(cancellation.getRequester()),
                 List.of(),
                 refusal,
@@ -115,29 +119,25 @@ public final class Requests {
 
     /** Deploys a drifted relation's model again, unless a newer definition has been asked for. */
     void repair(String id, long revision, RelationName relation) {
-        desires.get(relation)
-                .filter(desired -> desired.getOutcome() != null
-                        && desired.getApplied() != null
-                        && desired.getApplied().getDefinition().equals(desired.getDefinition()))
-                .ifPresent(desired -> {
-                    List<RelationName> parents = definitions
-                            .get(desired.getDefinition())
-                            .map(ModelDefinition::getParents)
-                            .orElse(List.of());
-                    AdmittedModel model =
-                            new AdmittedModel(desired.getModel(), relation, desired.getDefinition(), true, parents);
-                    DeploymentOptions options = DeploymentOptions.newBuilder()
-                            .setEnvironment(desired.getEnvironment())
-                            .build();
-                    deploy(
-                            id,
-                            revision,
-                            new DeploymentAdmitted(
-                                    desired.getProject(),
-                                    options,
-                                    new Requester("on_drift: repair", null, null),
-                                    List.of(model)));
-                });
+        desires.get(relation).filter(Desires::settled).ifPresent(desired -> {
+            List<RelationName> parents = definitions
+                    .get(desired.getDefinition())
+                    .map(ModelDefinition::getParents)
+                    .orElse(List.of());
+            AdmittedModel model =
+                    new AdmittedModel(desired.getModel(), relation, desired.getDefinition(), true, parents);
+            DeploymentOptions options = DeploymentOptions.newBuilder()
+                    .setEnvironment(desired.getEnvironment())
+                    .build();
+            deploy(
+                    id,
+                    revision,
+                    new DeploymentAdmitted(
+                            desired.getProject(),
+                            options,
+                            new Requester("on_drift: repair", null, null),
+                            List.of(model)));
+        });
     }
 
     /** Applies a record about a deployment's models. False when it changed nothing. */
@@ -152,13 +152,19 @@ public final class Requests {
         return true;
     }
 
-    /** Leaves out of a pruning the relations that a later request has asked for meanwhile. */
+    /** Leaves out of a pruning the relations that a later request has asked for, or reads. */
     Pruning unopposed(Pruning pruning) {
         long revision =
                 accepted.get(pruning.getDeployment()).map(Accepted::getRevision).orElse(0L);
+        Set<RelationName> read = open.values().stream()
+                .filter(later -> later.request().getRevision() > revision)
+                .flatMap(later -> later.models().stream())
+                .flatMap(model -> Stream.concat(Stream.of(model.getRelation()), model.getAfter().stream()))
+                .collect(Collectors.toSet());
         return new Pruning(
                 pruning.getDeployment(),
                 pruning.getModels().stream()
+                        .filter(model -> !read.contains(model.getRelation()))
                         .filter(model -> desires.get(model.getRelation())
                                 .filter(desired -> desired.getRevision() > revision)
                                 .isEmpty())

@@ -18,6 +18,7 @@ import dev.lockstep.events.StepOutcome;
 import dev.lockstep.events.StepRef;
 import dev.lockstep.events.StepStarted;
 import dev.lockstep.events.StepSubmitted;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -50,6 +51,8 @@ public final class Work {
     private int attempt;
     private int retries;
     private boolean running;
+    private long millisSinceDdl;
+    private boolean unreached;
     private boolean broken;
     private boolean stuck;
     private boolean changedCatalog;
@@ -74,6 +77,12 @@ public final class Work {
                         .toList(),
                 changeset.getPlan().getChanges(),
                 changeset.getPlan().getHold());
+    }
+
+    public static boolean waitsForApproval(Planned planned) {
+        return planned.getPurpose() == Purpose.DEPLOY
+                && planned.getChangeset().getPlan().getHold() != null
+                && !planned.getReleased();
     }
 
     public AdmittedModel model() {
@@ -124,7 +133,7 @@ public final class Work {
         return Optional.ofNullable(headline);
     }
 
-    /** The hold that an approval has released. */
+    /** The hold that an approval has released, once work on it has begun. */
     public Optional<String> released() {
         return Optional.ofNullable(released);
     }
@@ -149,6 +158,16 @@ public final class Work {
         return retries;
     }
 
+    /** Whether the last sending did not reach the warehouse. */
+    public boolean unreached() {
+        return unreached;
+    }
+
+    /** How long its steps have run since it last changed the catalog. */
+    public Duration sinceDdl() {
+        return Duration.ofMillis(millisSinceDdl);
+    }
+
     public boolean changedCatalog() {
         return changedCatalog;
     }
@@ -164,7 +183,8 @@ public final class Work {
 
     /** Whether nothing is left to plan. */
     public boolean complete() {
-        return stuck || (planned != null && !broken && !hasStep() && !plan().getContinues());
+        return stuck
+                || (planned != null && !broken && !hasStep() && !plan().getContinues() && !waitsForApproval(planned));
     }
 
     public Step step() {
@@ -236,9 +256,6 @@ public final class Work {
         if (next.getFailure() != null) {
             failure = next.getFailure();
         }
-        if (next.getReleased()) {
-            released = plan().getHold();
-        }
         if (headline == null && next.getPurpose() == Purpose.DEPLOY && plan().getOutcome() != Outcome.UNCHANGED) {
             headline = plan();
         }
@@ -254,6 +271,11 @@ public final class Work {
         } else if (ended.getOutcome() == StepOutcome.DONE && current.getWrites()) {
             statements.add(current.getSql());
         }
+        unreached = ended.getOutcome() == StepOutcome.UNREACHED;
+        if (!unreached && Objects.requireNonNull(planned).getReleased()) {
+            released = plan().getHold();
+        }
+        millisSinceDdl = current.getLane() == Lane.DDL && current.getWrites() ? 0 : millisSinceDdl + ended.getMillis();
         switch (ended.getOutcome()) {
             case DONE -> {
                 Optional.ofNullable(current.getMilestone()).ifPresent(milestones::add);

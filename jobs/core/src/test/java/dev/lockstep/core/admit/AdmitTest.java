@@ -152,7 +152,7 @@ class AdmitTest {
     private Object send(List<byte[]> values) {
         Object last = null;
         for (byte[] value : values) {
-            Admit.Ruling ruling = admit.request(new Admit.Input(new Origin("t", "id", 0, offset++), now, value, value));
+            Admit.Ruling ruling = admit.request(new Admit.Input(new Origin("t", "id", 0, offset++), value, value));
             deadLetters.addAll(ruling.deadLetters());
             for (LogRecord record : ruling.log()) {
                 if (record.getBody() instanceof Verdict verdict) {

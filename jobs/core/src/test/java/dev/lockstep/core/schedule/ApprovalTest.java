@@ -5,13 +5,16 @@ import static dev.lockstep.events.Outcome.REBUILT;
 import static dev.lockstep.events.Outcome.SKIPPED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.ModelDefinition;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class ApprovalTest extends OnToyWarehouse {
@@ -53,6 +56,27 @@ class ApprovalTest extends OnToyWarehouse {
         assertThat(lapsed.model("left").getNotes()).anyMatch(note -> note.contains("lapsed"));
         assertThat(outcomes(pipeline.approve(lapsed.model("left").getChangeset())))
                 .isEqualTo(Map.of("left", REBUILT, "child", REBUILT));
+    }
+
+    @Test
+    void aModelThatWaitsForSeveralApprovalsIsDeployedByTheLast() {
+        Function<Integer, Deployment> project = version -> {
+            List<ModelDefinition> models = new ArrayList<>(project(version).subList(0, 2));
+            models.add(Models.table("s.middle", "" + version)
+                    .config("precious", true)
+                    .parents("s.left")
+                    .build());
+            models.add(table("s.last", 1, "s.middle", "s.right"));
+            return Deployments.apply(models);
+        };
+        pipeline.deploy(project.apply(1));
+        Report held = pipeline.deploy(project.apply(2));
+
+        Report first = pipeline.approve(held.model("left").getChangeset());
+        assertThat(outcomes(first)).isEqualTo(Map.of("left", REBUILT, "middle", HELD));
+        assertThat(outcomes(pipeline.approve(held.model("right").getChangeset())))
+                .isEqualTo(Map.of("right", REBUILT));
+        assertThat(outcomes(pipeline.approve(first.id()))).isEqualTo(Map.of("middle", REBUILT, "last", REBUILT));
     }
 
     @Test

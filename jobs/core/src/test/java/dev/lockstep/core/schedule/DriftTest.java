@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.preview.Preview;
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Drift;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.Outcome;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import java.time.Duration;
+import java.util.List;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +41,34 @@ class DriftTest extends OnToyWarehouse {
         assertThat(pipeline.notices())
                 .filteredOn(notice -> notice.getBody() instanceof Drift)
                 .hasSize(1);
+    }
+
+    @Test
+    void aModelThatFailsAfterPublishingHasNotDrifted() {
+        pipeline.deploy(Deployments.apply(table("s.base", 1)));
+        Report failed = pipeline.deploy(Deployments.apply(Models.table("s.base", "2")
+                .with(model -> model.setPostHooks(List.of("fail")))
+                .build()));
+
+        assertThat(failed.model("base").getOutcome()).isEqualTo(Outcome.FAILED);
+        assertThat(pipeline.drift(SCHEMA)).isEmpty();
+        warehouse.tamper(BASE);
+        assertThat(pipeline.drift(SCHEMA)).hasSize(1);
+    }
+
+    @Test
+    void anOutsideChangeDuringALongStatementIsNotTrusted() {
+        ModelDefinition events = Models.of("incremental", "s.base", "1").build();
+        pipeline.deploy(Deployments.apply(events));
+        Gate gate = gate("append");
+        String run = pipeline.submit(Deployments.run(events));
+        gate.await();
+        warehouse.tamper(BASE);
+        pipeline.drift(SCHEMA);
+        gate.open();
+        pipeline.await(run);
+
+        assertThat(pipeline.drift(SCHEMA)).hasSize(1);
     }
 
     @Test

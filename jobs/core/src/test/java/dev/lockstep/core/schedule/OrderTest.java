@@ -14,6 +14,7 @@ import dev.lockstep.core.simulation.ToyWarehouse;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.LocalPipeline;
 import dev.lockstep.core.testing.Models;
+import dev.lockstep.events.DataTest;
 import dev.lockstep.events.DeploymentOptions;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelResult;
@@ -77,6 +78,36 @@ class OrderTest extends OnToyWarehouse {
         Report report = pipeline.deploy(Deployments.select(Deployments.apply(chain), "v0", "v4998", "v4999"));
         assertThat(outcomes(report)).isEqualTo(Map.of("v0", CREATED, "v4998", FAILED, "v4999", SKIPPED));
         assertThat(warehouse.inspections()).isLessThanOrEqualTo(4);
+    }
+
+    @Test
+    void aModelThatOnlyATestReadsIsNoParent() {
+        DataTest test = DataTest.newBuilder()
+                .setName("t")
+                .setKind("relationships")
+                .setTo(Models.relation("s.broken"))
+                .build();
+
+        Report report = pipeline.deploy(Deployments.apply(
+                table("s.broken", 0),
+                Models.table("s.tested", "1")
+                        .with(model -> model.setTests(List.of(test)))
+                        .build()));
+        assertThat(outcomes(report)).isEqualTo(Map.of("broken", FAILED, "tested", CREATED));
+    }
+
+    @Test
+    void pruningSparesARelationThatHasLostItsMarkMeanwhile() {
+        pipeline.deploy(Deployments.apply(table("s.kept", 1), table("s.old", 1)));
+        Gate gate = gate("stage s.kept");
+        String pruning =
+                pipeline.submit(Deployments.of(options -> options.setPrune(true), List.of(table("s.kept", 2))));
+        gate.await();
+        warehouse.replaceByHand(Models.relation("s.old"));
+        gate.open();
+        pipeline.await(pruning);
+
+        assertThat(warehouse.names()).containsExactly("s.kept", "s.old");
     }
 
     @Test

@@ -36,6 +36,7 @@ final class SimulatedJob implements Outputs {
     private final Performer performer;
     private final Deque<LogRecord> unsent = new ArrayDeque<>();
     private final Deque<LogRecord> unsentByAdmit = new ArrayDeque<>();
+    private final List<LogRecord> sent = new ArrayList<>();
     private final List<Dispatch> orders = new ArrayList<>();
     private int inputOffset;
     private int logOffset;
@@ -106,7 +107,7 @@ final class SimulatedJob implements Outputs {
             moves.add(this::read);
         }
         if (!unsent.isEmpty()) {
-            moves.add(() -> world.log.add(random.nextDouble() < world.repeats ? unsent.element() : unsent.remove()));
+            moves.add(() -> send(random));
         }
         if (!orders.isEmpty()) {
             moves.add(() -> perform(orders.remove(random.nextInt(orders.size()))));
@@ -127,11 +128,19 @@ final class SimulatedJob implements Outputs {
         }
     }
 
+    private void send(Random random) {
+        sent.add(unsent.remove());
+        world.log.add(sent.get(sent.size() - 1));
+        if (random.nextDouble() < world.repeats) {
+            world.log.add(sent.get(Math.max(0, sent.size() - 1 - random.nextInt(8))));
+        }
+    }
+
     private void judge() {
-        World.Sent sent = world.inputs.get(inputOffset);
-        Admit.Input input = new Admit.Input(
-                new Origin("input", "input", 0, (long) inputOffset++), sent.at(), sent.value(), sent.value());
-        unsentByAdmit.addAll((sent.hint() ? admit.catalogChange(input) : admit.request(input)).log());
+        World.Sent next = world.inputs.get(inputOffset);
+        Admit.Input input =
+                new Admit.Input(new Origin("input", "input", 0, (long) inputOffset++), next.value(), next.value());
+        unsentByAdmit.addAll((next.hint() ? admit.catalogChange(input) : admit.request(input)).log());
     }
 
     private void sendForAdmit() {

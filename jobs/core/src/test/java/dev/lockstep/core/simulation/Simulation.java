@@ -125,6 +125,11 @@ final class Simulation {
                 .as("every deployment ends")
                 .allMatch(id -> report(id).ended());
         assertThat(state.requests().open()).as("every deployment ends").isEmpty();
+        for (String id : users.requests) {
+            assertThat(report(id).models())
+                    .as("no change is ignored in silence")
+                    .noneMatch(model -> model.getReason().equals("it differs"));
+        }
         assertThat(state.outbox()).as("every notice is published").isEmpty();
         assertThat(state.hinted()).as("every catalog change is looked into").isEmpty();
     }

@@ -77,6 +77,13 @@ public final class ToyPlanner implements Planner {
         if (catalog.ask(new Probe("columns", model.getSql(), Map.of())).getError() != null) {
             throw new BadInput("its query is wrong");
         }
+        if (Config.of(model).flag("blocked", false)) {
+            return Plan.newBuilder()
+                    .setOutcome(Outcome.REBUILT)
+                    .setReason("it differs")
+                    .setHold("there is no safe way")
+                    .build();
+        }
         RelationName stage = Names.beside(relation, relation.getName() + ToyWarehouse.STAGE + task.claim());
         Mark next = new Mark(
                 relation, relation, task.project(), model.getSql(), task.build(), task.parents(), true, Map.of());

@@ -81,6 +81,10 @@ public final class ToyWarehouse implements Warehouse, Session {
         return batches.size();
     }
 
+    public synchronized void replaceByHand(RelationName name) {
+        relations.put(name, new Contents(null, false));
+    }
+
     public synchronized void tamper(RelationName name) {
         relations.computeIfPresent(name, (key, contents) -> new Contents(contents.mark(), true));
     }

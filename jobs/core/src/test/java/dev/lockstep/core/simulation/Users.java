@@ -43,6 +43,7 @@ final class Users {
                             .map(parent -> Names.of(parent.getRelation()))
                             .toArray(String[]::new))
                     .config("precious", random.nextInt(5) == 0)
+                    .config("blocked", random.nextInt(12) == 0)
                     .config("on_drift", random.nextBoolean() ? "repair" : "report")
                     .config("alters", random.nextInt(3) == 0 ? List.of("raw.shared") : List.of());
             models.add(model.build());
@@ -70,13 +71,14 @@ final class Users {
             world.warehouse.tamper(victim);
             CatalogChange change =
                     new CatalogChange(World.TARGET, "", victim.getSchemaName(), victim.getName(), "someone");
-            world.inputs.add(new World.Sent(true, world.now(), Codec.CATALOG_CHANGE.encode(change)));
+            world.inputs.add(new World.Sent(true, Codec.CATALOG_CHANGE.encode(change)));
         }
     }
 
     /** Deploys the project with nothing in it that fails or is held. */
     String deployMended() {
-        models.replaceAll(model -> configured(configured(model, "fails", ""), "precious", false));
+        models.replaceAll(
+                model -> configured(configured(configured(model, "fails", ""), "precious", false), "blocked", false));
         return send(Deployments.apply(models));
     }
 

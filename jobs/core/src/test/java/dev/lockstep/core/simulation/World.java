@@ -31,7 +31,7 @@ final class World implements Targets {
         warehouse = new ToyWarehouse(random);
     }
 
-    record Sent(boolean hint, Instant at, byte[] value) {}
+    record Sent(boolean hint, byte[] value) {}
 
     Instant now() {
         return now;
@@ -42,7 +42,7 @@ final class World implements Targets {
     }
 
     void send(byte[] request) {
-        inputs.add(new Sent(false, now, request));
+        inputs.add(new Sent(false, request));
     }
 
     @Override

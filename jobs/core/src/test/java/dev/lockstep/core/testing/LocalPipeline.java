@@ -190,8 +190,7 @@ public final class LocalPipeline implements AutoCloseable {
     }
 
     private synchronized void input(byte[] value, Function<Admit.Input, Admit.Ruling> judge) {
-        for (LogRecord record : judge.apply(
-                        new Admit.Input(new Origin("input", "input", 0, inputs++), Instant.now(), value, value))
+        for (LogRecord record : judge.apply(new Admit.Input(new Origin("input", "input", 0, inputs++), value, value))
                 .log()) {
             append(record);
             if (record.getBody() instanceof Verdict) {

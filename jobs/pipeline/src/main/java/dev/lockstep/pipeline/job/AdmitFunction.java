@@ -13,7 +13,6 @@ import dev.lockstep.pipeline.kafka.Replies;
 import dev.lockstep.pipeline.kafka.Topics;
 import dev.lockstep.pipeline.profiles.JobProfiles;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +76,7 @@ final class AdmitFunction extends KeyedProcessFunction<String, Raw, Void> {
                 new Origin(raw.topic(), requireNonNull(topicIds.get(raw.topic())), raw.partition(), raw.offset());
         boolean request = raw.topic().equals(topics.modelConfig());
         byte[] value = framing.incoming(request ? Codec.REQUEST : Codec.CATALOG_CHANGE, raw.value());
-        Admit.Input input = new Admit.Input(origin, Instant.ofEpochMilli(raw.timestamp()), value, raw.value());
+        Admit.Input input = new Admit.Input(origin, value, raw.value());
         Admit.Ruling ruling = request ? admit.request(input) : admit.catalogChange(input);
         refused.inc(ruling.deadLetters().size());
         ruling.deadLetters().stream().map(writer::deadLetter).toList().forEach(Replies::await);

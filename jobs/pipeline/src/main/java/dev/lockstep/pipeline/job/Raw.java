@@ -9,7 +9,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A Kafka record, undecoded, so that no bytes can make a source fail. */
 @SuppressWarnings("ArrayRecordComponent") // Flink has a serializer of its own for byte arrays.
-public record Raw(String topic, String key, int partition, long offset, long timestamp, byte[] value) {
+public record Raw(String topic, String key, int partition, long offset, byte[] value) {
     static final class Reader implements KafkaRecordDeserializationSchema<Raw> {
         private static final long serialVersionUID = 1;
 
@@ -20,7 +20,6 @@ public record Raw(String topic, String key, int partition, long offset, long tim
                     record.key() == null ? "" : new String(record.key(), UTF_8),
                     record.partition(),
                     record.offset(),
-                    record.timestamp(),
                     record.value() == null ? new byte[0] : record.value()));
         }
 

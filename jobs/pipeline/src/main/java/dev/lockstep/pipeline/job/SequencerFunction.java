@@ -4,8 +4,8 @@ import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.schedule.Sequencer;
 import dev.lockstep.core.state.Epochs;
 import dev.lockstep.core.state.TargetState;
-import dev.lockstep.core.warehouse.Planner;
 import dev.lockstep.core.warehouse.Targets;
+import dev.lockstep.core.warehouse.Warehouse;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.dispatch.Dispatch;
 import dev.lockstep.events.Epoch;
@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.util.Collector;
 import org.slf4j.Logger;
@@ -53,11 +54,13 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     }
 
     private static final class Target {
+        final Warehouse warehouse;
         final Sequencer sequencer;
         final TargetMetrics metrics;
         Instant lastDriftCheck = Instant.now();
 
-        Target(Sequencer sequencer, TargetMetrics metrics) {
+        Target(Warehouse warehouse, Sequencer sequencer, TargetMetrics metrics) {
+            this.warehouse = warehouse;
             this.sequencer = sequencer;
             this.metrics = metrics;
         }
@@ -84,6 +87,11 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
                     if (target.sequencer.accept(raw.offset(), record) && Objects.equals(epoch, record.getEpoch())) {
                         target.metrics.count(record.getBody());
                     }
+                    if (record.getEpoch() != null && record.getEpoch().getGeneration() > generation) {
+                        // Left running, it would go on judging requests by its older profiles, and never deploy them.
+                        throw new SuppressRestartsException(new IllegalStateException(
+                                "a newer job has taken over " + topics + ", so this one stops"));
+                    }
                 }));
         emit(out);
     }
@@ -94,7 +102,7 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
         target(context).ifPresent(target -> {
             target.sequencer.tick(now);
             target.metrics.measure(target.sequencer.state());
-            Duration interval = driftInterval(context.getCurrentKey());
+            Duration interval = driftInterval(context.getCurrentKey(), target.warehouse);
             if (!interval.isZero()
                     && target.lastDriftCheck.plus(interval).isBefore(now)
                     && target.sequencer.checkDrift()) {
@@ -117,24 +125,30 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     }
 
     private Optional<Target> open(String name) throws Exception {
-        Planner planner;
+        Warehouse warehouse;
         try {
-            planner = targets.warehouse(name).planner();
+            warehouse = targets.warehouse(name);
         } catch (BadInput e) {
             LOG.error("Ignoring the log's records for {}: {}", name, e.getMessage());
             return Optional.empty();
         }
         Sequencer sequencer = new Sequencer(
-                name, new TargetState(store, store.read()), epoch, planner, Sequencer.Mode.EXECUTE, orders::add);
+                name,
+                new TargetState(store, store.read()),
+                epoch,
+                warehouse.planner(),
+                Sequencer.Mode.EXECUTE,
+                orders::add);
         return Optional.of(new Target(
+                warehouse,
                 sequencer,
                 new TargetMetrics(getRuntimeContext().getMetricGroup().addGroup("target", name))));
     }
 
-    private Duration driftInterval(String name) {
+    private Duration driftInterval(String name, Warehouse warehouse) {
         try {
             return targets.find(name)
-                    .map(profile -> profile.driftInterval(targets.warehouse(name)))
+                    .map(profile -> profile.driftInterval(warehouse))
                     .orElse(Duration.ZERO);
         } catch (BadInput e) {
             // Admit refuses the target's deployments with this message.

@@ -71,7 +71,7 @@ public final class Framing {
         return header == null ? value : join(header, value, CONFLUENT_HEADER);
     }
 
-    /** Empty for bytes that the job did not write. They are left out everywhere alike, so all folds agree. */
+    /** Empty for bytes with neither header. One with a header that cannot be read is an error: it may be history. */
     public Optional<LogRecord> logRecord(byte[] value) {
         if (registry == null && isConfluent(value)) {
             throw new KafkaException(

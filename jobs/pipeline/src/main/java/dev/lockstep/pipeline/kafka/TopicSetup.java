@@ -35,6 +35,9 @@ final class TopicSetup {
             if (existing.contains(topics.modelConfig())) {
                 checkRequests(admin);
             }
+            Stream.of(topics.log(), topics.changesets(), topics.deadLetter())
+                    .filter(existing::contains)
+                    .forEach(name -> checkRecordSize(admin, name));
             if (existing.contains(topics.log())) {
                 checkLog(admin);
             }
@@ -81,18 +84,38 @@ final class TopicSetup {
         }
     }
 
+    /** A record that its topic will not take would stop the job again at each restart. */
+    private static void checkRecordSize(Admin admin, String name) {
+        String limit = config(admin, name).get("max.message.bytes").value();
+        if (Integer.parseInt(limit) < Limits.RECORD_BYTES) {
+            throw misconfigured(
+                    name,
+                    "max.message.bytes",
+                    limit,
+                    Integer.toString(Limits.RECORD_BYTES),
+                    "refuse a large model's records");
+        }
+    }
+
+    private static Config config(Admin admin, String name) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        return requireNonNull(
+                Replies.await(admin.describeConfigs(List.of(resource)).all()).get(resource));
+    }
+
+    private static BadInput misconfigured(String name, String key, String found, String wanted, String harm) {
+        return new BadInput(name + " has " + key + "=" + found + ", so Kafka would " + harm
+                + ". Mend it with: kafka-configs --alter --topic " + name + " --add-config " + key + "=" + wanted);
+    }
+
     private void checkLog(Admin admin) {
         String name = topics.log();
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        Config config = requireNonNull(
-                Replies.await(admin.describeConfigs(List.of(resource)).all()).get(resource));
+        Config config = config(admin, name);
         Map<String, String> required =
                 new TreeMap<>(Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"));
         required.forEach((key, value) -> {
             if (!value.equals(config.get(key).value())) {
-                throw new BadInput(name + " has " + key + "=" + config.get(key).value() + ", so Kafka would remove"
-                        + " history from it. Mend it with: kafka-configs --alter --topic " + name + " --add-config "
-                        + key + "=" + value);
+                throw misconfigured(name, key, config.get(key).value(), value, "remove history from it");
             }
         });
         String remedy =

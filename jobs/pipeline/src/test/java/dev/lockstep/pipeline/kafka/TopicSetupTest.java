@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.events.Delayed;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.pipeline.client.PipelineClient;
@@ -48,9 +49,15 @@ class TopicSetupTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"cleanup.policy,compact,delete", "retention.ms,86400000,-1", "retention.bytes,1000000,-1"})
-    void refusesALogThatForgets(String key, String value, String mended) {
-        Map<String, String> settings = new HashMap<>(Map.of("retention.ms", "-1"));
+    @CsvSource({
+        "cleanup.policy,compact,delete",
+        "retention.ms,86400000,-1",
+        "retention.bytes,1000000,-1",
+        "max.message.bytes,1000000,100663296"
+    })
+    void refusesALogThatWouldLoseRecords(String key, String value, String mended) {
+        Map<String, String> settings =
+                new HashMap<>(Map.of("retention.ms", "-1", "max.message.bytes", "" + Limits.RECORD_BYTES));
         settings.put(key, value);
         create(new NewTopic(topics.log(), 1, (short) 1).configs(settings));
         assertRefused(key + "=" + value, "--add-config " + key + "=" + mended);
