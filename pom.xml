@@ -26,6 +26,8 @@
     <module>jobs/databricks</module>
     <module>jobs/pipeline</module>
     <module>jobs/cli</module>
+    <module>examples/clients</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

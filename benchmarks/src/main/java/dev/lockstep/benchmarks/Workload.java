@@ -1,0 +1,174 @@
+package dev.lockstep.benchmarks;
+
+import dev.lockstep.embedded.Loopback;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A seeded dbt project: 40% views, 30% tables, 15% delete+insert incrementals and 15% materialized views. */
+final class Workload {
+    private static final int MODELS_PER_SOURCE = 30;
+    private static final String COLUMNS = "id, kind, amount";
+
+    private final List<List<Model>> layers = new ArrayList<>();
+    private final int sources;
+    private final long rows;
+
+    enum Kind {
+        VIEW,
+        TABLE,
+        INCREMENTAL,
+        MATERIALIZED_VIEW
+    }
+
+    /** A model with no parents reads the source with that number. */
+    record Model(String name, int schema, Kind kind, int source, List<Model> parents) {
+        String database() {
+            return "bench_s" + schema;
+        }
+
+        String relation() {
+            return database() + "." + name;
+        }
+    }
+
+    Workload(long seed, int models, int schemas, int depth, long rows) {
+        this.rows = rows;
+        sources = 1 + models / MODELS_PER_SOURCE;
+        Random random = new Random(seed);
+        List<Model> above = List.of();
+        for (int layer = 0; layer < depth; layer++) {
+            List<Model> made = new ArrayList<>();
+            for (int index = layer * models / depth; index < (layer + 1) * models / depth; index++) {
+                int share = random.nextInt(100);
+                Kind kind = share < 40
+                        ? Kind.VIEW
+                        : share < 70 ? Kind.TABLE : share < 85 ? Kind.INCREMENTAL : Kind.MATERIALIZED_VIEW;
+                List<Model> parents = new ArrayList<>();
+                // A materialized view must be driven by inserts, so it reads a source. A view has one parent, or the
+                // queries below a stack of views would grow with each layer.
+                int wanted = above.isEmpty() || kind == Kind.MATERIALIZED_VIEW
+                        ? 0
+                        : kind == Kind.VIEW ? 1 : 1 + random.nextInt(2);
+                while (parents.size() < wanted) {
+                    parents.add(above.get(random.nextInt(above.size())));
+                }
+                made.add(new Model("m" + index, random.nextInt(schemas), kind, random.nextInt(sources), parents));
+            }
+            layers.add(made);
+            above = made.isEmpty() ? above : made;
+        }
+    }
+
+    List<List<Model>> layers() {
+        return layers;
+    }
+
+    List<Model> models() {
+        return layers.stream().flatMap(List::stream).toList();
+    }
+
+    List<String> sourceStatements() {
+        List<String> statements = new ArrayList<>(List.of("CREATE DATABASE raw"));
+        for (int source = 0; source < sources; source++) {
+            statements.add(
+                    ("CREATE TABLE raw.source%d ENGINE = MergeTree ORDER BY id AS SELECT number AS id, toString(number %% 7) AS kind,"
+                                    + " intHash64(number + %1$d) %% 1000 AS amount FROM numbers(%d)")
+                            .formatted(source, rows));
+        }
+        return statements;
+    }
+
+    /** The fewest statements that build the model. */
+    static List<String> bare(Model model) {
+        String query = query(model, Model::relation, "raw.source" + model.source());
+        String table = "CREATE TABLE " + model.relation() + " ENGINE = MergeTree ORDER BY id AS " + query;
+        return switch (model.kind()) {
+            case VIEW -> List.of("CREATE VIEW " + model.relation() + " AS " + query);
+            case TABLE, INCREMENTAL -> List.of(table);
+            case MATERIALIZED_VIEW ->
+                List.of(
+                        table,
+                        "CREATE MATERIALIZED VIEW " + model.relation() + "_mv TO " + model.relation() + " AS " + query);
+        };
+    }
+
+    void write(Path folder, Server server) throws IOException {
+        Path models = Files.createDirectories(folder.resolve("models"));
+        Files.writeString(folder.resolve("dbt_project.yml"), """
+                name: bench
+                version: "1"
+                profile: bench
+                flags:
+                  send_anonymous_usage_stats: false
+                """);
+        Files.writeString(folder.resolve("profiles.yml"), """
+                bench:
+                  target: local
+                  outputs:
+                    local: {type: clickhouse, driver: http, host: %s, port: %d, user: "%s", password: "%s", schema: bench, threads: %d, use_lw_deletes: true}
+                """.formatted(
+                        Loopback.HOST,
+                        server.engine().port(),
+                        server.engine().user(),
+                        server.engine().password(),
+                        Server.THREADS));
+        Files.writeString(
+                models.resolve("sources.yml"),
+                IntStream.range(0, sources)
+                        .mapToObj(source -> "      - name: source" + source + "\n")
+                        .collect(Collectors.joining("", "version: 2\nsources:\n  - name: raw\n    tables:\n", "")));
+        for (Model model : models()) {
+            Files.writeString(file(folder, model), text(model));
+        }
+    }
+
+    /** Changes a view about a third of the way down, without changing its rows. */
+    void editOneView(Path folder) throws IOException {
+        Model view = Stream.concat(layers.stream().skip(layers.size() / 3), layers.stream())
+                .flatMap(List::stream)
+                .filter(model -> model.kind() == Kind.VIEW)
+                .findFirst()
+                .orElseThrow();
+        Files.writeString(file(folder, view), text(view) + " and amount >= 0\n");
+    }
+
+    private static Path file(Path folder, Model model) {
+        return folder.resolve("models").resolve(model.name() + ".sql");
+    }
+
+    private static String text(Model model) {
+        String options = switch (model.kind()) {
+            case VIEW -> "";
+            case TABLE, MATERIALIZED_VIEW -> ", order_by='id'";
+            case INCREMENTAL -> ", order_by='id', unique_key='id', incremental_strategy='delete+insert'";
+        };
+        return "{{ config(materialized='%s', schema='s%d'%s) }}\n%s\n%s"
+                .formatted(
+                        model.kind().name().toLowerCase(Locale.ROOT),
+                        model.schema(),
+                        options,
+                        query(
+                                model,
+                                parent -> "{{ ref('" + parent.name() + "') }}",
+                                "{{ source('raw', 'source" + model.source() + "') }}"),
+                        model.kind() == Kind.INCREMENTAL
+                                ? "{% if is_incremental() %} and id + 100 > (select max(id) from {{ this }}) {% endif %}\n"
+                                : "");
+    }
+
+    private static String query(Model model, Function<Model, String> reference, String source) {
+        List<String> parents = model.parents().stream().map(reference).toList();
+        return "select " + COLUMNS + " from " + (parents.isEmpty() ? source : parents.get(0))
+                + " where id != " + (model.name().hashCode() & 1023)
+                + (parents.size() < 2 ? "" : " and id in (select id from " + parents.get(1) + ")");
+    }
+}
