@@ -272,7 +272,8 @@ final class Columns {
             String items = draft.columns.stream()
                     .map(column -> Storage.cast(value.apply(column), column))
                     .collect(joining(", "));
-            execution.storage.fill(execution, draft, "SELECT " + items + " FROM (" + execution.storage.read(old) + ")");
+            execution.storage.fill(
+                    execution, draft, "SELECT " + items + " FROM (" + execution.storage.read(execution, old) + ")");
         }
         execution.commit(draft, operation);
     }

@@ -89,7 +89,7 @@ final class Constraints {
         // Untranslated, so that Spark knows no function of the catalog; a filter takes no aggregate or window.
         LogicalPlan filter = execution
                 .spark()
-                .sql("SELECT * FROM (" + execution.storage.read(draft) + ") WHERE " + stored)
+                .sql("SELECT * FROM (" + execution.storage.read(execution, draft) + ") WHERE " + stored)
                 .queryExecution()
                 .analyzed();
         if (!filter.deterministic() || tokens.stream().anyMatch(token -> token.is("SELECT"))) {
@@ -112,8 +112,8 @@ final class Constraints {
     static long violations(Execution execution, Relation table, String condition) {
         return table.rows == null
                 ? 0
-                : execution.count(
-                        "SELECT 1 FROM (" + execution.storage.read(table) + ") WHERE (" + condition + ") IS NOT TRUE");
+                : execution.count("SELECT 1 FROM (" + execution.storage.read(execution, table) + ") WHERE (" + condition
+                        + ") IS NOT TRUE");
     }
 
     /** What follows DROP. */

@@ -129,7 +129,7 @@ final class CreateTable {
         draft.columnTags.clear();
         draft.grants.clear();
         operation = "CLONE";
-        return execution.storage.read(source);
+        return execution.storage.read(execution, source);
     }
 
     private Relation source() {

@@ -137,7 +137,7 @@ final class Insert {
                 + added.stream()
                         .map(column -> ", " + Storage.cast("NULL", column))
                         .collect(joining())
-                + " FROM (" + execution.storage.read(table) + ") AS " + target
+                + " FROM (" + execution.storage.read(execution, table) + ") AS " + target
                 + " LEFT ANTI JOIN (" + (on != null ? source : fresh) + ") AS " + other + " ON " + condition
                 + " UNION ALL " + fresh;
     }

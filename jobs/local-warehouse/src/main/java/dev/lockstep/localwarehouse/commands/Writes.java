@@ -95,7 +95,7 @@ final class Writes {
                 .expansion()
                 .query(with + " SELECT * FROM " + name.quoted() + " " + alias + " WHERE (" + sql.rest()
                         + ") IS NOT TRUE");
-        long before = draft.rows == null ? 0 : execution.count(execution.storage.read(draft));
+        long before = draft.rows == null ? 0 : execution.count(execution.storage.read(execution, draft));
         Details details = write(draft, "DELETE", Effect.REWRITE, target -> "INSERT OVERWRITE " + target + " " + kept);
         return affected(before - details.sum("numOutputRows"));
     }

@@ -70,8 +70,12 @@ public final class Execution implements AutoCloseable {
 
     /** Makes rows from the catalog readable by Spark until the statement ends, and returns their name. */
     String lend(Result result) {
+        return lend(spark().createDataFrame(result.rows(), result.schema()));
+    }
+
+    String lend(Dataset<Row> rows) {
         String name = "lent_" + id.replace("-", "") + "_" + sparkViews.size();
-        spark().createDataFrame(result.rows(), result.schema()).createOrReplaceTempView(name);
+        rows.createOrReplaceTempView(name);
         sparkViews.add(name);
         return name;
     }

@@ -113,7 +113,7 @@ public final class Expansion {
         Relation relation = temporary == null ? readable(name) : temporary;
         if (version != null) {
             relation.requireTable("VERSION AS OF");
-            return execution.storage.read(relation, version);
+            return execution.storage.readVersion(relation, version);
         }
         return relation.view == null ? table(relation) : view(relation, relation.view);
     }
@@ -125,7 +125,7 @@ public final class Expansion {
     }
 
     private String table(Relation table) {
-        String rows = execution.storage.read(table);
+        String rows = execution.storage.read(execution, table);
         if (table.rowFilter != null) {
             rows = "SELECT * FROM (" + rows + ") WHERE " + call(table.rowFilter, Stream.of());
         }

@@ -34,6 +34,7 @@ import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -67,11 +68,36 @@ public final class Storage {
     }
 
     /** A query for all of a table's rows, with no mask or filter. */
-    public String read(Relation table) {
-        return table.rows == null ? noRows(table) : "SELECT * FROM " + address(table.rows.folder());
+    public String read(Execution execution, Relation table) {
+        Commit.Rows rows = table.rows;
+        if (rows == null) {
+            return noRows(table);
+        }
+        // Delta spends a second working out the files of each new version, though its checksum lists them if few.
+        Path checksum = logFile(rows.folder(), rows.version(), "crc");
+        JsonNode listed = Files.exists(checksum) ? json(checksum).get("allFiles") : null;
+        if (listed == null || !table.partitionBy.isEmpty() || needsMapping(table)) {
+            return "SELECT * FROM " + address(rows.folder());
+        }
+        String[] files = listed.valueStream()
+                .map(file -> root.resolve(rows.folder())
+                        .resolve(file.get("path").asText())
+                        .toString())
+                .toArray(String[]::new);
+        StructType schema = new StructType();
+        for (Column column : table.columns) {
+            schema = schema.add(column.name(), storedType(column));
+        }
+        return "SELECT * FROM "
+                + execution.lend(execution
+                        .spark()
+                        .read()
+                        .schema(schema)
+                        .option(DataSource.GLOB_PATHS_KEY(), false)
+                        .parquet(files));
     }
 
-    String read(Relation table, int version) {
+    String readVersion(Relation table, int version) {
         table.requireUnprotected("TIME_TRAVEL");
         if (version >= table.history.size()) {
             throw new SqlError(
@@ -106,7 +132,7 @@ public final class Storage {
             execution.run(sql);
         } catch (Exception e) {
             // A cancel can strike after the commit. The rows are then visible, and the history must show them.
-            if (!Files.exists(commitFile(folder, before + 1))) {
+            if (!Files.exists(logFile(folder, before + 1, "json"))) {
                 throw e;
             }
             SparkSession.active().sparkContext().clearJobGroup();
@@ -133,7 +159,7 @@ public final class Storage {
         configuration.keySet().removeIf(key -> key.startsWith(Relation.CHECK_PREFIX));
         configuration.putAll(table.checks());
         configuration.put(TYPE_WIDENING, String.valueOf(table.hasTypeWidening()));
-        if (table.columns.stream().anyMatch(Column::needsMapping)) {
+        if (needsMapping(table)) {
             configuration.put("delta.columnMapping.mode", "name");
         }
         StructType schema = new StructType();
@@ -159,19 +185,28 @@ public final class Storage {
                         scala.collection.immutable.Map.from(asScala(configuration)),
                         old.createdTime()),
                 false);
-        return transaction.commit(asScala(List.<Action>of()).toList(), DeltaOperations.ManualUpdate$.MODULE$);
+        // Under the name of a manual update, Delta would work out its checksum from scratch.
+        return transaction.commit(
+                asScala(List.<Action>of()).toList(),
+                new DeltaOperations.SetTableProperties(transaction.metadata().configuration()));
     }
 
     private Commit.Details details(Commit.Rows rows) {
+        JsonNode info = json(logFile(rows.folder(), rows.version(), "json")).path("commitInfo");
+        return new Commit.Details(texts(info.path("operationParameters")), texts(info.path("operationMetrics")));
+    }
+
+    /** The first value in the file. */
+    private static JsonNode json(Path file) {
         try {
-            JsonNode firstAction =
-                    JSON.readTree(commitFile(rows.folder(), rows.version()).toFile());
-            return new Commit.Details(
-                    texts(firstAction.at("/commitInfo/operationParameters")),
-                    texts(firstAction.at("/commitInfo/operationMetrics")));
+            return JSON.readTree(file.toFile());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static boolean needsMapping(Relation table) {
+        return table.columns.stream().anyMatch(Column::needsMapping);
     }
 
     private static Map<String, String> texts(JsonNode object) {
@@ -180,8 +215,8 @@ public final class Storage {
         return texts;
     }
 
-    private Path commitFile(String folder, long version) {
-        return root.resolve(folder).resolve("_delta_log").resolve("%020d.json".formatted(version));
+    private Path logFile(String folder, long version, String kind) {
+        return root.resolve(folder).resolve("_delta_log").resolve("%020d.%s".formatted(version, kind));
     }
 
     private String address(String folder) {
