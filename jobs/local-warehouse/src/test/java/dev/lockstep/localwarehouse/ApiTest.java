@@ -151,11 +151,18 @@ class ApiTest {
                                 + " JOIN system.information_schema.key_column_usage USING (constraint_schema, constraint_name)"
                                 + " WHERE constraint_schema = 'many' GROUP BY 1"))
                 .containsExactlyInAnyOrder("PRIMARY KEY|1791", "FOREIGN KEY|1790");
-        run(connection, "MERGE INTO m1 USING m2 ON m1.id = m2.id WHEN NOT MATCHED THEN INSERT *");
-        assertThat(run(connection, "DESCRIBE HISTORY m1 LIMIT 1").get(0)).contains("m1.id = m2.id");
-        assertThatThrownBy(() -> run(connection, "MERGE INTO m1 USING gone ON true WHEN MATCHED THEN DELETE"))
-                .hasMessageContaining("TABLE_OR_VIEW_NOT_FOUND");
         run(connection, "DROP SCHEMA many CASCADE");
+    }
+
+    @Test
+    void aMergeIntoAHollowTableNeedsItsSourceAndShowsItsConditions() throws SQLException {
+        run(
+                connection,
+                "MERGE INTO api.t USING api.t s ON t.id = s.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED AND s.id > 7 THEN INSERT *");
+        assertThat(run(connection, "DESCRIBE HISTORY api.t LIMIT 1").get(0))
+                .contains("t.id = s.id", "delete", "s.id > 7");
+        assertThatThrownBy(() -> run(connection, "MERGE INTO api.t USING gone ON true WHEN MATCHED THEN DELETE"))
+                .hasMessageContaining("TABLE_OR_VIEW_NOT_FOUND");
     }
 
     private long writes() throws SQLException {

@@ -1,11 +1,13 @@
 package dev.lockstep.localwarehouse.commands;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.localwarehouse.catalog.Commit;
 import dev.lockstep.localwarehouse.catalog.Commit.Details;
 import dev.lockstep.localwarehouse.catalog.Commit.Effect;
 import dev.lockstep.localwarehouse.catalog.Relation;
 import dev.lockstep.localwarehouse.engine.Execution;
+import dev.lockstep.localwarehouse.engine.Storage;
 import dev.lockstep.localwarehouse.sql.Cursor;
 import dev.lockstep.localwarehouse.sql.Name;
 import dev.lockstep.localwarehouse.sql.Result;
@@ -13,11 +15,16 @@ import dev.lockstep.localwarehouse.sql.SqlError;
 import dev.lockstep.localwarehouse.sql.Token;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Statements that change a table's rows. */
 final class Writes {
+    private static final String[] CLAUSES = {
+        "WHEN MATCHED", "WHEN NOT MATCHED BY SOURCE", "WHEN NOT MATCHED BY TARGET", "WHEN NOT MATCHED"
+    };
+
     private final Execution execution;
     private final Cursor sql;
     private final Name name;
@@ -158,7 +165,7 @@ final class Writes {
         return details.orElse(Details.NONE);
     }
 
-    /** The main parameter that Delta would have recorded. */
+    /** The main parameters that Delta would have recorded. */
     private Details hollowDetails(String operation, Effect effect) {
         if (!operation.equals("MERGE")) {
             return operation.equals("WRITE")
@@ -167,8 +174,21 @@ final class Writes {
         }
         sql.until(() -> sql.at("ON"));
         sql.expect("ON");
-        String condition = sql.until(() -> sql.at("WHEN MATCHED", "WHEN NOT MATCHED"));
-        return Details.of(
-                "predicate", JsonNodeFactory.instance.arrayNode().add(condition).toString());
+        ObjectNode parameters = JsonNodeFactory.instance.objectNode();
+        parameters.putArray("predicate").add(sql.until(() -> sql.at(CLAUSES)));
+        while (!sql.atEnd()) {
+            String kind = sql.at("WHEN MATCHED")
+                    ? "matchedPredicates"
+                    : sql.at("WHEN NOT MATCHED BY SOURCE") ? "notMatchedBySourcePredicates" : "notMatchedPredicates";
+            sql.expect(CLAUSES);
+            ObjectNode clause = parameters.withArrayProperty(kind).addObject();
+            if (sql.accept("AND")) {
+                clause.put("predicate", sql.until(() -> sql.at("THEN UPDATE", "THEN DELETE", "THEN INSERT")));
+            }
+            sql.expect("THEN");
+            clause.put("actionType", sql.next().text().toLowerCase(Locale.ROOT));
+            sql.until(() -> sql.at(CLAUSES));
+        }
+        return new Details(Storage.texts(parameters), Map.of());
     }
 }

@@ -209,7 +209,8 @@ public final class Storage {
         return table.columns.stream().anyMatch(Column::needsMapping);
     }
 
-    private static Map<String, String> texts(JsonNode object) {
+    /** The fields of an object in Delta's log, as the history shows them. */
+    public static Map<String, String> texts(JsonNode object) {
         Map<String, String> texts = new TreeMap<>();
         object.forEachEntry((name, value) -> texts.put(name, value.isValueNode() ? value.asText() : value.toString()));
         return texts;
