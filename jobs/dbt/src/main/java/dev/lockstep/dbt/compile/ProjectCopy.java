@@ -6,6 +6,7 @@ import dev.lockstep.dbt.folder.ProjectFile;
 import dev.lockstep.dbt.folder.ProjectFile.Folder;
 import dev.lockstep.dbt.folder.ProjectFile.Found;
 import dev.lockstep.dbt.manifest.Node;
+import dev.lockstep.dbt.manifest.SecondPass;
 import dev.lockstep.dbt.text.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,14 +76,14 @@ final class ProjectCopy {
             String text = found.extension().equals("sql") ? found.file().read() : "";
             Matcher definition = own.matcher(text);
             while (definition.find()) {
-                macros = macros.replace("ORIGINAL_" + definition.group(2), "lockstep_own_" + definition.group(2));
-                write(found.file().path(), own.matcher(text).replaceAll("$1lockstep_own_$2"));
+                macros = macros.replace("ORIGINAL_" + definition.group(2), SecondPass.RENAMED + definition.group(2));
+                write(found.file().path(), own.matcher(text).replaceAll("$1" + SecondPass.RENAMED + "$2"));
             }
         }
         Path folder = project.folders(Folder.MACRO).stream()
                 .findFirst()
                 .orElse(project.root().resolve("macros"));
-        write(folder.resolve("lockstep_compile.sql"), macros.replace("ORIGINAL_", "dbt."));
+        write(folder.resolve(SecondPass.MACRO_FILE), macros.replace("ORIGINAL_", "dbt."));
     }
 
     private void link(Path original) throws IOException {

@@ -48,7 +48,7 @@ record DeclaredTests(Adapter adapter, Catalogue catalogue, ConfigTree tree, Scop
         List<Check> checks = new ArrayList<>();
         for (Yaml column : entry.yaml().get("columns").elements()) {
             String name = properties.text(column.get("name"));
-            String sql = column.get("quote").json().asBoolean() ? adapter.identifier(name) : name;
+            String sql = column.get("quote").json().asBoolean() ? adapter.column(name) : name;
             listed(column).forEach(test -> read(model, entry, test, sql).ifPresent(checks::add));
         }
         listed(entry.yaml()).forEach(test -> read(model, entry, test, null).ifPresent(checks::add));

@@ -1,6 +1,6 @@
 package dev.lockstep.dbt.folder;
 
-import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.dbt.folder.FolderReader.Draft;
@@ -29,9 +29,14 @@ record RenderedModel(Draft draft, Resource resource, Rendering full, Rendering i
             }
             // As in dbt, a variable without a value matters only if its model is selected. Other faults come again.
             Scope lenient = scope.withVars(
-                    (name, place) -> scope.vars().find(name, place).or(() -> Optional.of(NullNode.instance)));
+                    (name, place) -> scope.vars().find(name, place).or(() -> Optional.of(IntNode.valueOf(0))));
             State invalid = new State(State.Kind.INVALID, String.valueOf(e.getMessage()));
-            return render(draft, catalogue, lenient, invalid);
+            try {
+                return render(draft, catalogue, lenient, invalid);
+            } catch (BadInput again) {
+                e.addSuppressed(again);
+                throw e;
+            }
         }
     }
 

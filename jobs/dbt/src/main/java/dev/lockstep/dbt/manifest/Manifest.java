@@ -64,8 +64,8 @@ public final class Manifest {
         String text = macro.path("macro_sql").asText("");
         macros.add(name, owner, text);
         findVariables(text);
-        if (owner.equals(project)) {
-            ownMacros.add(name);
+        if (owner.equals(project) && !macro.path("original_file_path").asText().endsWith(SecondPass.MACRO_FILE)) {
+            ownMacros.add(name.replace(SecondPass.RENAMED, ""));
         }
         return true;
     }

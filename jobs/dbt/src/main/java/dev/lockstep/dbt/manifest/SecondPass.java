@@ -14,6 +14,12 @@ public record SecondPass(List<Node> models, Set<String> certain, List<Node> othe
     /** The object has {@code is_incremental}, and the rendered hooks under {@code full} and {@code incremental}. */
     public static final String MARKER = "\n--lockstep-rendered:";
 
+    /** The macros that Lockstep adds to its copy of the project. */
+    public static final String MACRO_FILE = "lockstep_compile.sql";
+
+    /** Goes before the name of a project's own macro that one of those replaces. */
+    public static final String RENAMED = "lockstep_own_";
+
     public boolean isEmpty() {
         return models.isEmpty() && others.isEmpty();
     }

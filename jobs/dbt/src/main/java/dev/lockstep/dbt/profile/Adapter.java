@@ -71,6 +71,11 @@ public enum Adapter implements Quoting {
         return this == CLICKHOUSE ? identifier(name) : name;
     }
 
+    /** A column with {@code quote: true}. */
+    public String column(String name) {
+        return this == CLICKHOUSE ? '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"' : identifier(name);
+    }
+
     @Override
     public String identifier(String name) {
         return "`" + (this == CLICKHOUSE ? escape(name).replace("`", "\\`") : name.replace("`", "``")) + "`";

@@ -1,0 +1,107 @@
+package dev.lockstep.dbt;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The manifests come from {@code dbt compile} 1.11 with dbt-clickhouse, less dbt's own macros and the keys that hold
+ * paths. After editing a project here, or in {@code examples}, compile its manifest again.
+ */
+class ManifestTest {
+    private static final String MANIFEST = "target/manifest.json";
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"library, jobs/dbt/src/test/resources/projects/library", "examples, examples"})
+    void bothRoutesGiveTheSameModels(String manifest, String project) {
+        Sample sample = Sample.copyOf(Path.of(System.getProperty("lockstep.root"), project), folder)
+                .file(MANIFEST, Sample.manifest(manifest));
+        Project direct = sample.read();
+        Project compiled = sample.read(MANIFEST);
+
+        assertThat(compiled.models()).isNotEmpty().containsExactlyElementsOf(direct.models());
+        assertThat(compiled.onRunStart()).isEqualTo(direct.onRunStart());
+        assertThat(compiled.onRunEnd()).isEqualTo(direct.onRunEnd());
+        assertThat(compiled.toString()).doesNotContain(Sample.SALT);
+    }
+
+    @Test
+    void itDoesNotMatterWhichFormTheManifestHolds() {
+        String incremental = "`\\nwhere day >= (select max(day) from `library_marts`.`loans`) - 7";
+        Sample sample = library(text -> text.replace("`\\n\\nwhere 1\\n", incremental));
+
+        assertThat(Sample.contents(folder).get(MANIFEST)).contains(incremental);
+        assertThat(Sample.model(sample.read(MANIFEST), "loans")).isEqualTo(sample.model("loans"));
+    }
+
+    @Test
+    void aFormThatCannotBeKnownIsRefusedForThatModelAlone() throws IOException {
+        Sample sample = library(text -> text);
+        Files.delete(folder.resolve("dbt_project.yml"));
+        sample.environment.put("DBT_PROFILES_DIR", folder.toString());
+        Project withoutVariables = sample.read(MANIFEST);
+
+        assertThat(Sample.model(withoutVariables, "loans").getRefusal()).contains("lockstep compile");
+        assertThat(Sample.model(withoutVariables, "loans").getSql()).isEmpty();
+        assertThat(Sample.model(withoutVariables, "fines").getRefusal()).isNull();
+        assertThat(Sample.model(withoutVariables, "fines").getPostHooks())
+                .containsExactly("optimize table `library_marts`.`Fines`");
+    }
+
+    @Test
+    void aRenderingThatDisagreesWithDbtIsNotTrusted() {
+        Sample sample = library(text -> text.replace("`\\n\\nwhere 1\\n", "`\\nwhere 2"));
+        assertThat(Sample.model(sample.read(MANIFEST), "loans").getRefusal()).contains("lockstep compile");
+    }
+
+    @Test
+    void readsAManifestAsAnEditorSavesIt() {
+        Sample sample = library(text -> "\uFEFF" + text.replace("\n", "\r\n"));
+        assertThat(sample.read(MANIFEST).models()).isEqualTo(sample.read().models());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "compiled_code"  | "other"         | holds no compiled SQL, as after `dbt parse`
+            "clickhouse"     | "snowflake"     | was compiled for snowflake, but the target dev is clickhouse
+            manifest/v12     | manifest/v11    | is a manifest/v11.json; compile it with dbt 1.8 or later
+            manifest/v12     | run-results/v6  | is not a dbt manifest.json
+            "sources": {     | "sources": [    | is not a whole manifest.json
+            "fqn"            | "other"         | is not as dbt writes it
+            """)
+    void refusesWithTheCause(String part, String replacement, String message) {
+        library(text -> text.replace(part, replacement))
+                .refusal(MANIFEST)
+                .hasMessageContaining("manifest.json")
+                .hasMessageContaining(message);
+    }
+
+    @Test
+    void leavesPackagesTestsAndHooksAndOtherKindsOfModelsToDbt() {
+        Project project = library(text -> text.replace("\"namespace\":null", "\"namespace\":\"tools\"")
+                        .replace("operation\",\"package_name\":\"library", "operation\",\"package_name\":\"tools")
+                        .replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"by_period\""))
+                .read(MANIFEST);
+
+        assertThat(project.onRunStart()).isEmpty();
+        assertThat(Sample.model(project, "members").getTests()).isEmpty();
+        assertThat(project.notes())
+                .contains("Left to dbt: models with the custom materialization by_period: long_loans_feed")
+                .anyMatch(note -> note.startsWith("Left to dbt: the hooks of packages: "))
+                .anyMatch(note -> note.startsWith("Left to dbt: the tests of packages: "));
+    }
+
+    private Sample library(UnaryOperator<String> change) {
+        return Sample.copyOf("library", folder).file(MANIFEST, change.apply(Sample.manifest("library")));
+    }
+}

@@ -1,0 +1,5 @@
+models:
+  - name: renewals
+    columns:
+      - name: id
+        data_tests: [unique, positive]

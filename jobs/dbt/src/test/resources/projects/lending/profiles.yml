@@ -1,0 +1,13 @@
+lending:
+  target: dev
+  outputs:
+    dev:
+      type: clickhouse
+      driver: http
+      host: 127.0.0.1
+      port: "{{ env_var('CH_PORT', '8123') | int }}"
+      user: lockstep
+      password: "{{ env_var('CH_PASSWORD', '') }}"
+      schema: lending
+      threads: 4
+      secret_env_vars: [SALT]
