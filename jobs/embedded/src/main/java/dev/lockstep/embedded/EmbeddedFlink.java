@@ -184,6 +184,11 @@ public final class EmbeddedFlink implements AutoCloseable {
         settings.set(
                 CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                 ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+        // All that the job needs is in this process, so a fault that keeps coming back is one that the user must hear
+        // of.
+        settings.setString("restart-strategy.type", "failure-rate");
+        settings.setString("restart-strategy.failure-rate.max-failures-per-interval", "3");
+        settings.setString("restart-strategy.failure-rate.failure-rate-interval", "5 min");
         // One JVM cannot lose touch with itself, but a laptop that wakes from sleep would think so.
         settings.setString("heartbeat.timeout", "365 d");
         settings.setString("pekko.ask.timeout", "5 min");

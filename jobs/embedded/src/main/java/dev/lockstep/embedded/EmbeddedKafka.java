@@ -110,7 +110,7 @@ public final class EmbeddedKafka implements AutoCloseable {
         settings.put("background.threads", "2");
 
         // Starting takes a few heartbeats, and after a crash the old registration must lapse first.
-        settings.put("broker.heartbeat.interval.ms", "100");
+        settings.put("broker.heartbeat.interval.ms", "200");
         settings.put("broker.session.timeout.ms", "2000");
         return settings;
     }

@@ -1,0 +1,6 @@
+sources:
+  - name: raw
+    schema: bikes_raw
+    tables:
+      - name: stations
+      - name: rides

@@ -1,0 +1,2 @@
+select id as station_id, name, initcap(district) as district, docks
+from {{ source('raw', 'stations') }}

@@ -1,0 +1,26 @@
+package dev.lockstep.cli.audit;
+
+import dev.lockstep.core.state.TargetState;
+import dev.lockstep.events.LogRecord;
+import java.util.Collections;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The state of every target in a log, as the job itself works it out. */
+public final class Fold {
+    private final SortedMap<String, TargetState> targets = new TreeMap<>();
+
+    /** False when the record does not count. */
+    public boolean apply(long offset, LogRecord record) {
+        return of(record.getTarget()).apply(offset, record);
+    }
+
+    public TargetState of(String target) {
+        return targets.computeIfAbsent(target, unseen -> new TargetState());
+    }
+
+    /** By name. Refusals that name no target belong to none of them. */
+    public SortedMap<String, TargetState> targets() {
+        return Collections.unmodifiableSortedMap(targets.tailMap("\0"));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.lockstep.cli.command;
+
+import static dev.lockstep.events.Command.APPLY;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lockstep.cli.audit.Fold;
+import dev.lockstep.cli.show.Documents;
+import dev.lockstep.cli.show.Results;
+import dev.lockstep.cli.show.Screen;
+import dev.lockstep.cli.show.Style;
+import dev.lockstep.cli.show.Text;
+import dev.lockstep.cli.show.Words;
+import dev.lockstep.cli.work.Deployer;
+import dev.lockstep.cli.work.Exit;
+import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.preview.Preview;
+import dev.lockstep.core.state.TargetState;
+import dev.lockstep.core.warehouse.Profile;
+import dev.lockstep.core.warehouse.Session;
+import dev.lockstep.core.warehouse.Warehouse;
+import dev.lockstep.dbt.Project;
+import dev.lockstep.events.Drift;
+import dev.lockstep.events.Outcome;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "drift",
+        description = "Show what was changed in the warehouse behind Lockstep's back. Changes nothing.")
+final class DriftCommand extends Action {
+    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = ProjectOptions.PROJECT)
+    @Nullable
+    Path positional;
+
+    @Mixin
+    ProjectOptions project = new ProjectOptions();
+
+    @Override
+    Exit run(Workspace workspace) throws Exception {
+        Profile profile = project.with(positional).profile(workspace);
+        Session session = workspace.connect(profile);
+        Fold fold = new Fold();
+        workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
+        TargetState state = fold.of(profile.target());
+        boolean logged = !state.desires().all().isEmpty();
+        List<Drift> drifts = logged
+                ? Preview.drift(state, Warehouse.of(profile.type()).planner(), session)
+                : againstProject(workspace);
+
+        Screen screen = workspace.screen();
+        if (screen.json()) {
+            ObjectNode document =
+                    Documents.object().put("target", profile.target()).put("comparedWith", logged ? "log" : "project");
+            ArrayNode entries = document.putArray("drifted");
+            drifts.forEach(drift -> entries.add(Documents.of(drift)));
+            screen.document(document);
+        } else {
+            drifts.forEach(drift -> screen.print(Results.drift(drift)));
+            screen.print(
+                    drifts.isEmpty()
+                            ? "No drift on " + profile.target() + "."
+                            : "Drift in " + Words.count(drifts.size(), "model") + " on " + profile.target()
+                                    + ". To repair it: lockstep apply");
+        }
+        return drifts.isEmpty() ? Exit.DONE : Exit.DIFFERS;
+    }
+
+    private List<Drift> againstProject(Workspace workspace) throws Exception {
+        workspace
+                .screen()
+                .remark(
+                        Text.of(Style.YELLOW, "note: ")
+                                .add(
+                                        "the log holds no deployment to this target, so the warehouse is compared with the project as it is now"));
+        Project current = workspace.read(project.path(), project.read(workspace, List.of(), List.of()));
+        return new Deployer(workspace)
+                .plan(current, new DeployOptions().of(APPLY)).models().stream()
+                        .filter(model -> !List.of(Outcome.UNCHANGED, Outcome.ADOPTED, Outcome.SKIPPED)
+                                .contains(model.getOutcome()))
+                        .map(model -> Drift.newBuilder()
+                                .setModel(model.getModel())
+                                .setRelation(model.getRelation())
+                                .setReason(model.getReason())
+                                .setChanges(model.getChanges())
+                                .build())
+                        .toList();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.lockstep.cli.command;
+
+import static dev.lockstep.events.Command.APPLY;
+
+import dev.lockstep.cli.audit.Fold;
+import dev.lockstep.cli.audit.Recall;
+import dev.lockstep.cli.work.Exit;
+import dev.lockstep.cli.work.Requesters;
+import dev.lockstep.cli.work.Requests;
+import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.report.Report;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** A request about an earlier one. The log tells its target, so it needs no project. */
+abstract class RequestCommand extends Action {
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "[PROJECT] ID",
+            hideParamSyntax = true,
+            description = "An id from status or history. With PROJECT, it must belong to that project's target.")
+    List<String> words = new ArrayList<>();
+
+    @Mixin
+    ProjectOptions project = new ProjectOptions();
+
+    abstract Report send(Workspace workspace, String id) throws Exception;
+
+    @Override
+    final Exit run(Workspace workspace) throws Exception {
+        return Exit.of(send(workspace, project.last(words)).result().getOutcome());
+    }
+
+    final Requests to(Workspace workspace, String target, String id) throws Exception {
+        Optional<String> named = project.namedTarget(workspace);
+        if (named.isPresent()) {
+            if (!named.get().equals(target)) {
+                throw new BadInput(id + " belongs to " + target + ", and the project's target is " + named.get());
+            }
+            workspace.register(project.profile(workspace));
+        }
+        return new Requests(workspace, target, Requesters.of(workspace.environment()));
+    }
+
+    final Requests toOwnerOf(Workspace workspace, String id) throws Exception {
+        Fold fold = new Fold();
+        workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
+        String target = fold.targets().entrySet().stream()
+                .filter(entry -> entry.getValue().requests().get(id).isPresent()
+                        || !entry.getValue().desires().held(id).isEmpty())
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElseThrow(
+                        () -> new BadInput("nothing with the id " + id + " is running or held; see `lockstep status`"));
+        return to(workspace, target, id);
+    }
+
+    @Command(name = "approve", description = "Release a held changeset, or all that a deployment holds.")
+    static final class Approve extends RequestCommand {
+        @Override
+        Report send(Workspace workspace, String id) throws Exception {
+            return toOwnerOf(workspace, id).approve(id);
+        }
+    }
+
+    @Command(name = "cancel", description = "Stop a deployment, and withdraw what it holds.")
+    static final class Cancel extends RequestCommand {
+        @Override
+        Report send(Workspace workspace, String id) throws Exception {
+            return toOwnerOf(workspace, id).cancel(id);
+        }
+    }
+
+    @Command(name = "rollback", description = "Apply the definitions of an earlier deployment.")
+    static final class Rollback extends RequestCommand {
+        @Mixin
+        DeployOptions options = new DeployOptions();
+
+        @Override
+        Report send(Workspace workspace, String id) throws Exception {
+            Recall recall = new Recall(id, options.of(APPLY));
+            workspace.readLog(entry -> recall.accept(entry.offset(), entry.record()));
+            Recall.Found found = recall.found();
+            return to(workspace, found.target(), id).deploy(found.deployment());
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.lockstep.cli.command;
+
+import dev.lockstep.cli.show.Documents;
+import dev.lockstep.cli.show.Screen;
+import dev.lockstep.cli.stack.Stack;
+import dev.lockstep.cli.work.Exit;
+import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.warehouse.Profile;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "up", description = "Start the embedded pipeline in the background, and return when it is ready.")
+final class UpCommand extends Action {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "PROJECT",
+            description = "A project whose target the job should know from the start.")
+    @Nullable
+    Path positional;
+
+    @Mixin
+    ProjectOptions project = new ProjectOptions();
+
+    @Override
+    Exit run(Workspace workspace) throws Exception {
+        refuseKafka("up");
+        project.with(positional);
+        Optional<Profile> profile = project.isNamed() || ProjectOptions.isProject(project.path())
+                ? Optional.of(project.profile(workspace))
+                : Optional.empty();
+        if (profile.isPresent()) {
+            workspace.register(profile.get());
+        }
+        Screen screen = workspace.screen();
+        String bootstrap = workspace.pipeline().bootstrap();
+        Stack stack = workspace.stack();
+        boolean started = stack.keep();
+        if (screen.json()) {
+            screen.document(Documents.object()
+                    .put("started", started)
+                    .put("pid", stack.pid())
+                    .put("kafka", bootstrap)
+                    .put("kafkaConfig", workspace.home().kafkaSettings().toString())
+                    .put("home", workspace.home().root().toString()));
+        } else {
+            screen.print("The pipeline " + (started ? "is up" : "was up already") + ": process " + stack.pid()
+                    + ", Kafka at " + bootstrap + ", data in "
+                    + workspace.home().root());
+        }
+        return Exit.DONE;
+    }
+}

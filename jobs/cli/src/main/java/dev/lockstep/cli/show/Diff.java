@@ -1,0 +1,66 @@
+package dev.lockstep.cli.show;
+
+import com.github.difflib.DiffUtils;
+import com.github.difflib.UnifiedDiffUtils;
+import dev.lockstep.events.Change;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Shows a change as a diff does: on one line if it is small, and otherwise line by line. */
+final class Diff {
+    private static final int SHORT = 60;
+    private static final int CONTEXT = 2;
+
+    /** Comparing takes quadratic time at worst, so longer texts are shown whole. */
+    private static final int COMPARED_LINES = 5000;
+
+    private Diff() {}
+
+    static List<Text> of(Change change, String indent) {
+        String what = (change.getKind() + " " + change.getSubject()).strip();
+        String before = Objects.requireNonNullElse(change.getBefore(), "").strip();
+        String after = Objects.requireNonNullElse(change.getAfter(), "").strip();
+        boolean added = change.getBefore() == null && change.getAfter() != null;
+        boolean removed = change.getAfter() == null && change.getBefore() != null;
+        String title = (added ? "+ " : removed ? "- " : "~ ") + what;
+        if (isShort(before) && isShort(after)) {
+            String values = before.isEmpty() || after.isEmpty() ? before + after : before + " -> " + after;
+            boolean emptied = !removed && after.isEmpty() && !before.isEmpty();
+            return List.of(
+                    line(indent, title + (values.isEmpty() ? "" : ": " + values) + (emptied ? " -> (empty)" : "")));
+        }
+        List<Text> lines = new ArrayList<>(List.of(line(indent, title)));
+        for (String row : rows(before.lines().toList(), after.lines().toList())) {
+            lines.add(line(indent + "    ", row.startsWith("@@") ? "  ..." : row.charAt(0) + " " + row.substring(1)));
+        }
+        return lines;
+    }
+
+    private static List<String> rows(List<String> before, List<String> after) {
+        if (before.size() + after.size() > COMPARED_LINES) {
+            List<String> rows = new ArrayList<>();
+            before.forEach(line -> rows.add("-" + line));
+            after.forEach(line -> rows.add("+" + line));
+            return rows;
+        }
+        List<String> unified =
+                UnifiedDiffUtils.generateUnifiedDiff("", "", before, DiffUtils.diff(before, after), CONTEXT);
+        // The first three lines name two files and a position.
+        return unified.subList(Math.min(3, unified.size()), unified.size());
+    }
+
+    private static boolean isShort(String text) {
+        return text.length() <= SHORT && !text.contains("\n");
+    }
+
+    private static Text line(String indent, String text) {
+        Style style = switch (text.charAt(0)) {
+            case '+' -> Style.GREEN;
+            case '-' -> Style.RED;
+            case '~' -> Style.YELLOW;
+            default -> Style.FAINT;
+        };
+        return Text.of(indent).add(style, text);
+    }
+}

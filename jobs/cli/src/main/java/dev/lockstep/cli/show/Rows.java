@@ -1,0 +1,86 @@
+package dev.lockstep.cli.show;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Prints the results of queries as they arrive: tab-separated, or as one JSON document. */
+public final class Rows implements AutoCloseable {
+    private static final int ROWS_PER_CHECK = 1000;
+
+    private final Screen screen;
+    private int results;
+    private long rows;
+
+    /** Whoever read the output has gone, so the query need not go on. */
+    public static final class Unread extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    public Rows(Screen screen) {
+        this.screen = screen;
+    }
+
+    /** Begins a result. */
+    public void header(List<String> columns) {
+        if (screen.json()) {
+            out().print((results == 0 ? "{\"results\": [" : "]},") + "\n{\"columns\": " + Documents.texts(columns)
+                    + ", \"rows\": [");
+        } else if (!screen.isPiped() && !columns.isEmpty()) {
+            out().flush();
+            screen.print(Text.of(Style.BOLD, tabbed(columns)));
+        }
+        results++;
+        rows = 0;
+    }
+
+    public void row(List<? extends @Nullable String> values) {
+        if (screen.json()) {
+            out().print((rows == 0 ? "\n" : ",\n") + Documents.texts(values));
+        } else {
+            out().println(
+                            screen.isPiped()
+                                    ? tabbed(values)
+                                    : Text.of(tabbed(values)).render(false));
+        }
+        if (++rows % ROWS_PER_CHECK == 0 && screen.isClosed()) {
+            throw new Unread();
+        }
+    }
+
+    /** Call when all statements have run. */
+    public void finish() {
+        if (screen.json() && results == 0) {
+            out().println("{\"results\": []}");
+        }
+    }
+
+    @Override
+    public void close() {
+        if (screen.json() && results > 0) {
+            out().println("]}]}");
+        }
+        if (screen.documented()) {
+            out().flush();
+        }
+    }
+
+    private PrintWriter out() {
+        return screen.raw();
+    }
+
+    private static String tabbed(List<? extends @Nullable String> values) {
+        return values.stream().map(Rows::escaped).collect(joining("\t"));
+    }
+
+    private static String escaped(@Nullable String value) {
+        return value == null
+                ? "\\N"
+                : value.replace("\\", "\\\\")
+                        .replace("\t", "\\t")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r");
+    }
+}

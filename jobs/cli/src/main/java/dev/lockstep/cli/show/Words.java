@@ -1,0 +1,55 @@
+package dev.lockstep.cli.show;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.events.Requester;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Small values as people read them. */
+public final class Words {
+    private static final int LINE = 200;
+
+    private Words() {}
+
+    public static String of(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+
+    public static String of(Duration duration) {
+        if (duration.toMinutes() == 0) {
+            return String.format(Locale.ROOT, "%.1fs", duration.toMillis() / 1000.0);
+        }
+        return duration.toHours() == 0
+                ? duration.toMinutes() + "m " + duration.toSecondsPart() + "s"
+                : duration.toHours() + "h " + duration.toMinutesPart() + "m";
+    }
+
+    public static String of(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    public static String of(Requester requester) {
+        String commit = requester.getGitCommit();
+        return Stream.of(
+                        requester.getUser().isEmpty() ? "an unnamed user" : requester.getUser(),
+                        commit == null ? null : "commit " + commit.substring(0, Math.min(commit.length(), 12)),
+                        requester.getCiJob())
+                .filter(Objects::nonNull)
+                .collect(joining(", "));
+    }
+
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** The beginning of a text, with no line breaks. */
+    public static String oneLine(String text) {
+        String start = text.length() > LINE ? text.substring(0, LINE) + "..." : text;
+        return start.strip().replaceAll("\\s+", " ");
+    }
+}

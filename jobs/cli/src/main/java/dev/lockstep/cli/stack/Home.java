@@ -1,0 +1,118 @@
+package dev.lockstep.cli.stack;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.embedded.PrivateFiles;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The folder that holds the embedded stack's data. Whether a stack runs on it is told by a file lock, which the system
+ * releases however the process ends.
+ */
+public record Home(Path root) {
+    private static final String LOCK = "lockstep.lock";
+
+    /** Stacks that start together compete for one byte. Commands test the other, so they never cost a stack its turn. */
+    private static final int ELECTED = 0;
+
+    private static final int RUNNING = 1;
+
+    public Home {
+        root = root.toAbsolutePath().normalize();
+    }
+
+    /** Makes the folder, for its owner alone. */
+    public Home create() throws IOException {
+        if (!exists()) {
+            refuseForeignFolder();
+            PrivateFiles.folder(root);
+            openLock().close();
+            PrivateFiles.write(root.resolve(".gitignore"), "*\n");
+        }
+        return this;
+    }
+
+    /** Where the embedded job finds its profiles. */
+    public Path targets() {
+        return root.resolve("targets");
+    }
+
+    /** The client settings, with the password, for the Kafka that is running. */
+    public Path kafkaSettings() {
+        return root.resolve("kafka.properties");
+    }
+
+    public Path log() {
+        return root.resolve("lockstep.log");
+    }
+
+    /** False until a pipeline has run here. */
+    public boolean hasHistory() {
+        return Files.exists(data(Service.KAFKA));
+    }
+
+    public boolean isUp() throws IOException {
+        if (!exists()) {
+            return false;
+        }
+        // A JVM may hold only one lock on a byte, shared or not.
+        synchronized (Home.class) {
+            try (FileChannel lock = openLock()) {
+                return lock.tryLock(RUNNING, 1, true) == null;
+            }
+        }
+    }
+
+    Path data(Service service) {
+        return root.resolve(service.folder());
+    }
+
+    Path pid() {
+        return root.resolve("lockstep.pid");
+    }
+
+    /** Holds the port and the token with which commands reach the stack. */
+    Path control() {
+        return root.resolve("control");
+    }
+
+    FileChannel openLock() throws IOException {
+        return FileChannel.open(root.resolve(LOCK), CREATE, READ, WRITE);
+    }
+
+    /** Makes this process the home's stack for as long as the channel is open, unless another one is. */
+    boolean occupy(FileChannel lock) throws IOException {
+        if (lock.tryLock(ELECTED, 1, false) == null) {
+            return false;
+        }
+        Files.deleteIfExists(control());
+        lock.lock(RUNNING, 1, false);
+        return true;
+    }
+
+    private boolean exists() {
+        return Files.exists(root.resolve(LOCK));
+    }
+
+    private void refuseForeignFolder() throws IOException {
+        if (Files.isDirectory(root)) {
+            List<String> names;
+            try (Stream<Path> entries = Files.list(root)) {
+                names = entries.map(entry -> entry.getFileName().toString()).toList();
+            }
+            if (!exists() && !names.stream().allMatch(name -> name.equals(".DS_Store") || name.equals("lost+found"))) {
+                throw new BadInput(root + " holds files that are not Lockstep's; give --home a new or empty folder");
+            }
+        } else if (Files.isRegularFile(root)) {
+            throw new BadInput(root + " is a file; give --home a new or empty folder");
+        }
+    }
+}

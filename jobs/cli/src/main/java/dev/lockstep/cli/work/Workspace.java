@@ -1,0 +1,210 @@
+package dev.lockstep.cli.work;
+
+import dev.lockstep.cli.show.Screen;
+import dev.lockstep.cli.show.Spinner;
+import dev.lockstep.cli.show.Style;
+import dev.lockstep.cli.show.Text;
+import dev.lockstep.cli.stack.Home;
+import dev.lockstep.cli.stack.Stack;
+import dev.lockstep.core.warehouse.Profile;
+import dev.lockstep.core.warehouse.Session;
+import dev.lockstep.core.warehouse.Warehouse;
+import dev.lockstep.core.warehouse.WarehouseException;
+import dev.lockstep.core.wire.LogEntry;
+import dev.lockstep.dbt.Project;
+import dev.lockstep.dbt.Projects;
+import dev.lockstep.dbt.ReadOptions;
+import dev.lockstep.pipeline.client.PipelineClient;
+import dev.lockstep.pipeline.kafka.Topics;
+import dev.lockstep.pipeline.profiles.TargetFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What one command works with. Nothing is started, and no home is made, until it is needed. */
+public final class Workspace implements AutoCloseable {
+    private final Surroundings surroundings;
+    private final Home home;
+    private final Optional<Topics> deployed;
+    private final Duration patience;
+    private final boolean verbose;
+    private final List<Session> sessions = new ArrayList<>();
+    private @Nullable Stack stack;
+
+    /** {@code patience} is how long the job may take to pick up a request. */
+    public Workspace(
+            Surroundings surroundings, Home home, Optional<Topics> deployed, Duration patience, boolean verbose) {
+        this.surroundings = surroundings;
+        this.home = home;
+        this.deployed = deployed;
+        this.patience = patience;
+        this.verbose = verbose;
+    }
+
+    /** Another one, on its own home, that prints no JSON documents. */
+    public Workspace aside(Home other) {
+        Surroundings quiet = new Surroundings(environment(), in(), screen().forPeople(), interruption());
+        return new Workspace(quiet, other, Optional.empty(), patience, verbose);
+    }
+
+    public Screen screen() {
+        return surroundings.screen();
+    }
+
+    public Map<String, String> environment() {
+        return surroundings.environment();
+    }
+
+    public InputStream in() {
+        return surroundings.in();
+    }
+
+    public Interruption interruption() {
+        return surroundings.interruption();
+    }
+
+    public Home home() {
+        return home;
+    }
+
+    public boolean verbose() {
+        return verbose;
+    }
+
+    Duration patience() {
+        return patience;
+    }
+
+    public Stack stack() throws IOException {
+        if (stack == null) {
+            stack = Stack.open(home);
+        }
+        return stack;
+    }
+
+    public Project read(Path project, ReadOptions options) {
+        return withNotes(whileShowing("Reading the project", () -> Projects.read(project, options, this::reachForDbt)));
+    }
+
+    public Project compile(Path project, ReadOptions options, Path output) {
+        return withNotes(whileShowing(
+                "Compiling with dbt", () -> Projects.compile(project, options, this::reachForDbt, output)));
+    }
+
+    /** Makes no connection yet, but starts an embedded warehouse. */
+    public Session session(Profile profile) throws IOException {
+        Session session = Warehouse.of(profile.type()).open(reach(profile));
+        sessions.add(session);
+        return session;
+    }
+
+    /** Throws unless the warehouse answers and takes the credentials. */
+    public Session connect(Profile profile) throws IOException, WarehouseException {
+        Session session = session(profile);
+        try (Spinner waiting = Spinner.of(screen(), "Connecting to " + profile.target())) {
+            session.query("SELECT 1", header -> {}, row -> {});
+        } catch (WarehouseException e) {
+            throw new WarehouseException(
+                    e.kind(),
+                    "cannot use " + profile.target() + "; check its address, user and password in profiles.yml: "
+                            + e.getMessage());
+        }
+        return session;
+    }
+
+    /** Checks the connection, and gives the embedded job this profile. A deployed job has its own. */
+    public void register(Profile profile) throws IOException, WarehouseException {
+        if (deployed.isEmpty()) {
+            connect(profile);
+            TargetFiles.write(home.create().targets(), profile.target(), reach(profile));
+        }
+    }
+
+    /** Starts the embedded pipeline, unless a deployed one is named. */
+    public Topics pipeline() throws IOException {
+        if (deployed.isPresent()) {
+            return deployed.get();
+        }
+        try (Spinner waiting = Spinner.of(screen(), "Starting Kafka and Flink")) {
+            return stack().pipeline();
+        }
+    }
+
+    /** Reads the whole log, with no job at work on it unless one is already. */
+    public void readLog(Consumer<LogEntry> sink) throws IOException {
+        if (deployed.isEmpty() && !home.hasHistory()) {
+            return;
+        }
+        Topics topics;
+        try (Spinner waiting = Spinner.of(screen(), "Starting Kafka")) {
+            topics = deployed.isPresent() ? deployed.get() : stack().kafka();
+        }
+        try (PipelineClient client = new PipelineClient(topics)) {
+            client.readToEnd(sink);
+        }
+    }
+
+    /** Whether the embedded job is running. Starts nothing. */
+    public boolean isUp() throws IOException {
+        if (stack == null) {
+            stack = Stack.find(home).orElse(null);
+        }
+        return stack != null && stack.runsPipeline();
+    }
+
+    /** Throws if the embedded stack has gone from under this command. */
+    public void checkAlive() throws IOException {
+        if (stack != null) {
+            stack.runsPipeline();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        sessions.forEach(Session::close);
+        if (stack != null) {
+            try (Spinner waiting = Spinner.of(screen(), "Stopping")) {
+                stack.close();
+            }
+        }
+    }
+
+    private Profile reach(Profile profile) throws IOException {
+        if (!profile.embedded()) {
+            return profile;
+        }
+        StandIn.buildIfNeeded(profile);
+        try (Spinner waiting = Spinner.of(screen(), "Starting " + profile.target())) {
+            return stack().warehouse(profile);
+        }
+    }
+
+    private Profile reachForDbt(Profile profile) {
+        try {
+            return reach(profile);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Project whileShowing(String headline, Supplier<Project> reading) {
+        try (Spinner waiting = Spinner.of(screen(), headline)) {
+            return reading.get();
+        }
+    }
+
+    private Project withNotes(Project project) {
+        project.notes()
+                .forEach(note -> screen().remark(Text.of(Style.YELLOW, "note: ").add(note)));
+        return project;
+    }
+}
