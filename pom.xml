@@ -28,6 +28,7 @@
     <module>jobs/cli</module>
     <module>examples/clients</module>
     <module>benchmarks</module>
+    <module>deploy</module>
   </modules>
 
   <properties>
