@@ -14,11 +14,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /**
  * dbt's merge with all its options. An append is a merge too, one that matches nothing: unlike an INSERT, it leaves its
- * condition in the table's history, where a label in it shows whether the batch has landed.
+ * conditions in the table's history, where a label in them shows whether the batch has landed.
  *
  * @param matched the condition for updating a matched row; empty to skip that step, and so for the next two
  * @param unmatched the condition for inserting a row
@@ -94,26 +95,35 @@ public record Merge(
     }
 
     @Override
+    public boolean onlyAdds() {
+        return matched.isEmpty() && orphaned.isEmpty();
+    }
+
+    @Override
     public String statement(Target table, Batch batch, String label) {
-        String on = repeatable()
-                ? on()
-                : key.isEmpty() ? SQL.literal(label) + " = ''" : on() + " AND " + SQL.literal(label) + " <> ''";
         StringBuilder sql = new StringBuilder("MERGE %sINTO %s AS %s USING %s AS %s ON %s"
-                .formatted(evolves ? "WITH SCHEMA EVOLUTION " : "", table.sql(), target, batch.rows(), source, on));
+                .formatted(evolves ? "WITH SCHEMA EVOLUTION " : "", table.sql(), target, batch.rows(), source, on()));
         List<String> shared = shared(table, batch);
         List<String> set = updatedAmong(shared);
+        // Delta records conditions after folding constants, so the label is compared with a column, which it never
+        // equals.
+        BinaryOperator<String> labelled = (condition, alias) -> repeatable() || shared.isEmpty()
+                ? condition
+                : (condition.equals(ALWAYS) ? "" : condition + " AND ")
+                        + "CAST(%s.%s AS STRING) IS DISTINCT FROM %s"
+                                .formatted(alias, SQL.identifier(shared.get(0)), SQL.literal(label));
         if (!set.isEmpty()) {
-            matched.ifPresent(condition -> sql.append(when("MATCHED", condition))
+            matched.ifPresent(condition -> sql.append(when("MATCHED", labelled.apply(condition, source)))
                     .append(table.spelled(set).stream()
                             .map(column -> SQL.identifier(column) + " = " + fromSource(column))
                             .collect(joining(", ", "UPDATE SET ", ""))));
         }
-        unmatched.ifPresent(condition -> sql.append(when("NOT MATCHED", condition))
+        unmatched.ifPresent(condition -> sql.append(when("NOT MATCHED", labelled.apply(condition, source)))
                 .append("INSERT ")
                 .append(SQL.identifiers(table.spelled(shared)))
                 .append(table.spelled(shared).stream().map(this::fromSource).collect(joining(", ", " VALUES (", ")"))));
-        orphaned.ifPresent(condition ->
-                sql.append(when("NOT MATCHED BY SOURCE", condition)).append(action));
+        orphaned.ifPresent(condition -> sql.append(when("NOT MATCHED BY SOURCE", labelled.apply(condition, target)))
+                .append(action));
         return sql.toString();
     }
 

@@ -16,6 +16,11 @@ public sealed interface Strategy permits Merge, ReplaceOn, ReplaceWhere {
     /** Whether sending the statement twice leaves the same rows as sending it once. */
     boolean repeatable();
 
+    /** Whether it leaves the rows that are there alone. */
+    default boolean onlyAdds() {
+        return false;
+    }
+
     /** {@code label} is for a statement that is not repeatable, which must leave it in the table's history. */
     String statement(Target table, Batch batch, String label);
 

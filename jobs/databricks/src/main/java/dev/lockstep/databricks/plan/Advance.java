@@ -34,6 +34,7 @@ final class Advance {
     private final Existing existing;
     private final Increment increment;
     private final Strategy strategy;
+    private final Delivery delivery;
 
     Advance(Job job, Existing existing, Increment increment) {
         this.job = job;
@@ -41,6 +42,7 @@ final class Advance {
         this.existing = existing;
         this.increment = increment;
         this.strategy = increment.strategy();
+        this.delivery = new Delivery(job, existing, strategy);
     }
 
     Plan plan() {
@@ -60,7 +62,7 @@ final class Advance {
     }
 
     private Plan advance(boolean outdated) {
-        Delivery delivery = new Delivery(job, existing);
+
         // SQL with a frozen watermark would take in the same rows again, so it runs once, and only when asked to.
         boolean advances = job.frozenAt() == 0
                 ? outdated || job.runs()
@@ -74,7 +76,7 @@ final class Advance {
             return Upkeep.plan(job, existing);
         }
 
-        Optional<Plan> settled = advances && !strategy.repeatable() ? delivery.settle() : Optional.empty();
+        Optional<Plan> settled = advances ? delivery.settle() : Optional.empty();
         if (settled.isPresent()) {
             return settled.get();
         }
@@ -123,6 +125,7 @@ final class Advance {
             Batch batch = new Batch(Gate.guarded(rows, rules, strategy.key()).rows(), given);
             Recovery recovery = strategy.repeatable() ? Recovery.REPEAT : Recovery.REPLAN;
             draft.cost(Severity.ADDITIVE);
+            delivery.prepare();
             job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery, Job.PUBLISHED);
         });
         boolean partial = !given.keySet().containsAll(table.columns().keySet());

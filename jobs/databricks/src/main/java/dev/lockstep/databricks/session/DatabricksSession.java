@@ -143,6 +143,7 @@ public final class DatabricksSession implements Session {
         Setup setup = Setup.from(arguments);
         switch (step.getAction()) {
             case "" -> statements.run(step.getSql(), setup, accepted, result -> result);
+            case Actions.REMEMBER -> {}
             case Actions.TEST -> {
                 long failures =
                         statements.run(step.getSql(), setup, accepted, result -> result.next() ? result.getLong(1) : 0);

@@ -5,6 +5,9 @@ public final class Actions {
     /** A step that counts a test's failures. */
     public static final String TEST = "test";
 
+    /** A step that sends nothing, and is there for its milestone. */
+    public static final String REMEMBER = "remember";
+
     /** A probe for whether a table's history shows the batch with a {@link #LABEL}. It has a row if so. */
     public static final String LANDED = "landed";
 
@@ -16,7 +19,7 @@ public final class Actions {
     /** A probe for the name and type of each column of a query. */
     public static final String COLUMNS = "columns";
 
-    /** A probe for the rows of a statement that shows metadata. */
+    /** A probe for the result of a statement that shows metadata, or counts rows. */
     public static final String SHOW = "show";
 
     /** A probe for the operation of a table's latest commit. */

@@ -66,8 +66,10 @@ class IncrementalTest {
                         .config("merge_with_schema_evolution", true)))
                 .containsExactly(
                         "MERGE WITH SCHEMA EVOLUTION INTO events AS t USING (batch) AS s ON s.id <=> t.id AND (t.n > 0"
-                                + " or t.n is null) AND 'lockstep batch new.' <> '' WHEN MATCHED AND (s.n > t.n) THEN UPDATE SET n = s.n"
-                                + " WHEN NOT MATCHED BY SOURCE AND (t.n < 9) THEN delete");
+                                + " or t.n is null) WHEN MATCHED AND (s.n > t.n) AND CAST(s.id AS STRING)"
+                                + " IS DISTINCT FROM 'lockstep batch new.' THEN UPDATE SET n = s.n"
+                                + " WHEN NOT MATCHED BY SOURCE AND (t.n < 9) AND CAST(t.id AS STRING) IS DISTINCT FROM"
+                                + " 'lockstep batch new.' THEN delete");
     }
 
     @Test
@@ -94,7 +96,10 @@ class IncrementalTest {
         ModelDefinition model = appended().build();
         Scene scene = new Scene().deployed(model, COLUMNS);
         Plan first = scene.run(model);
-        assertThat(sql(first)).singleElement().asString().contains("ON 'lockstep batch new.' = '' WHEN NOT MATCHED");
+        assertThat(sql(first))
+                .singleElement()
+                .asString()
+                .contains("ON FALSE WHEN NOT MATCHED AND CAST(s.id AS STRING) IS DISTINCT FROM 'lockstep batch new.'");
         assertThat(first.getSteps().get(0).getRecovery()).isEqualTo(Recovery.REPLAN);
 
         scene.round = 1;
@@ -109,6 +114,22 @@ class IncrementalTest {
         assertThat(sql(scene.answering(Actions.LANDED, List.of()).run(model))).isEqualTo(sql(first));
         assertThatThrownBy(() -> scene.refusing(Actions.LANDED, "no history").run(model))
                 .hasMessageContaining("whether it landed is unknown");
+    }
+
+    @Test
+    void withNoHistoryTheSizeDecidesUnlessAFilterMayHideTheBatch() {
+        ModelDefinition model = appended()
+                .config("row_filter", Map.of("function", "mine", "columns", "id"))
+                .build();
+        Scene scene = new Scene().deployed(model, COLUMNS).answering(Actions.SHOW, List.of(List.of("7")));
+        String size = scene.run(model).getSteps().get(0).getMilestone();
+        scene.round = 1;
+        scene.milestones = Set.of(size, scene.run(model).getSteps().get(0).getMilestone());
+        scene.round = 2;
+
+        assertThatThrownBy(() -> scene.run(model)).hasMessageContaining("whether it landed is unknown");
+        assertThat(sql(scene.answering(Actions.SHOW, List.of(List.of("8"))).run(model)))
+                .isEmpty();
     }
 
     @Test
@@ -184,13 +205,14 @@ class IncrementalTest {
         List<String> steps = sql(new Scene()
                 .deployed(appended().build(), COLUMNS)
                 .gives(COLUMNS + ", email string")
+                .answering(Actions.SHOW, List.of(List.of("7")))
                 .run(model));
 
         assertThat(steps.subList(1, 3))
                 .containsExactly(
                         "ALTER TABLE events ADD COLUMNS (email string)",
                         "ALTER TABLE events ALTER COLUMN email SET MASK hide");
-        assertThat(steps.get(3)).startsWith("MERGE");
+        assertThat(steps.get(4)).startsWith("MERGE");
     }
 
     @Test
