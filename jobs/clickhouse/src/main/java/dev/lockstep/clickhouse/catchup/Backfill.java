@@ -73,10 +73,9 @@ public final class Backfill {
             cascade(reader -> true);
         }
         CatchUp work = work();
-        RelationName journal = draft.staging(Staging.JOURNAL, first.name());
         List<RelationName> live = work.liveSources();
-        if (!live.isEmpty()) {
-            write(work, journal, false, Map.of());
+        announce(work);
+if (!live.isEmpty()) {
             live.forEach(source -> work.alterSource(draft, Lane.DDL, source, "ADD COLUMN %s UInt8 MATERIALIZED 0"));
             CatchUp.drain(draft, live);
             // A part without the column would show whatever the expression gives when it is read.
@@ -106,7 +105,8 @@ public final class Backfill {
                 .ifPresent(writes -> guards.put(Action.QUIET_BEFORE + Sql.relation(first.name()), writes.signature()));
         cascade(reader -> reader.observed().getMark() == null);
         CatchUp work = work();
-        RelationName batch = draft.staging(Staging.BATCH, first.name());
+        announce(work);
+RelationName batch = draft.staging(Staging.BATCH, first.name());
         first.target().fillLike(draft, batch, first.rows(), Target.filled(batch, work.run()), false);
         staged.put(first.name(), Staging.BATCH);
         work.targets().stream().skip(1).forEach(target -> fill(work, target));
@@ -114,7 +114,13 @@ public final class Backfill {
         finish(work, guards);
     }
 
-    private void finish(CatchUp work, Map<String, String> guards) {
+    /** Work that touches other relations says so first, or nobody would know where to clear up. */
+private void announce(CatchUp work) {
+work.targets().stream().skip(1).forEach(target -> Leftovers.sweep(draft, target.name()));
+if (work.wide()) { write(work, draft.staging(Staging.JOURNAL, first.name()), false, Map.of()); }
+}
+
+private void finish(CatchUp work, Map<String, String> guards) {
         Handover handover = new Handover(draft, work, false, true);
         if (Handover.simple(work)) {
             handover.swap(guards);
@@ -133,7 +139,7 @@ public final class Backfill {
     private void write(CatchUp work, RelationName journal, boolean begun, Map<String, String> checks) {
         String comment = work.journal(journal, begun);
         // An ALTER fails if a later owner has dropped the journal.
-        String sql = begun && !work.liveSources().isEmpty()
+        String sql = begun && work.wide()
                 ? Draft.commenting(journal, comment)
                 : "CREATE VIEW " + Sql.relation(journal) + " COMMENT " + Sql.literal(comment) + " AS SELECT 1";
         draft.script(journal, List.of(sql), checks);

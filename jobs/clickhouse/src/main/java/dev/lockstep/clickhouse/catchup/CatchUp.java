@@ -53,7 +53,10 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
         return cuts.stream().filter(Cut::live).map(Cut::source).toList();
     }
 
-    boolean gated(Feed feed) {
+    /** Whether it changes a source, or more than one table. */
+boolean wide() { return targets.size() > 1 || !liveSources().isEmpty(); }
+
+boolean gated(Feed feed) {
         return feed.fills() && liveSources().contains(feed.source());
     }
 

@@ -51,7 +51,7 @@ public final class Leftovers {
     }
 
     /** Views go before the tables that they write to. */
-    private static void sweep(Draft draft, RelationName table) {
+    static void sweep(Draft draft, RelationName table) {
         draft.linked(table).stream()
                 .filter(linked -> belongs(linked, table) && !Staging.JOURNAL.matches(linked.name()))
                 .sorted(Comparator.comparing(linked -> linked.is(Stored.TABLE)))

@@ -77,7 +77,7 @@ record OwnTarget(Subject subject, Views views) {
         Mark mark = Feeding.from(draft, mark(), views.sources());
         subject.annotateAround(
                 () -> {
-                    Backfill backfill = new Backfill(subject, load(mark, !ownRefresh));
+                    Backfill backfill = new Backfill(subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
                     new Followers(subject, backfill).join();
                     backfill.plan(
                             () -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), spec.sql()));

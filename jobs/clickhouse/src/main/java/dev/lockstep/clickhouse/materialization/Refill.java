@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
+import java.util.stream.Stream;
+
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -29,11 +31,12 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
     Load load(
             Optional<Shape> shape,
             List<String> rows,
-            List<RelationName> retired,
-            Mark mark,
+            List<RelationName> dropped, Mark mark,
             Function<Mark, String> comment) {
         List<Target.Comment> marks = new ArrayList<>();
-        List<Feed> feeds = feeds(marks);
+        List<Stored> remade = writers.stream().filter(this::remade).toList();
+List<Feed> feeds = new Refill(subject, table, writers.stream().filter(view -> !remade.contains(view)).toList()).feeds(marks);
+List<RelationName> retired = Stream.concat(dropped.stream(), remade.stream().map(Stored::name)).toList();
         String run = Backfill.run(subject.task());
         Mark done = Details.with(
                 Details.with(Details.with(mark, Details.RUN, run), Details.ORIGIN, ""),
@@ -56,7 +59,17 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                 comment.apply(checked ? Details.pending(done) : done));
     }
 
-    /** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
+    private boolean selected(Stored view) {
+return view.name().equals(subject.name()) || subject.draft().catalog().children(table).stream().anyMatch(child -> child.getRelation().equals(view.name()));
+}
+
+/** A view that this full refresh is about to make anew as another kind goes now, and then fills the table itself. */
+private boolean remade(Stored view) {
+return subject.task().options().getFullRefresh() && selected(view)
+&& subject.draft().catalog().model(view.name()).flatMap(Views::of).filter(views -> !Feeding.sameKind(views, view)).isPresent();
+}
+
+/** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
     List<Feed> feeds(List<Target.Comment> marks) {
         Draft draft = subject.draft();
         Optional<Boolean> repopulate = draft.catalog()
@@ -70,9 +83,7 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                     .model(view.name())
                     .flatMap(Views::of)
                     .filter(views -> views.target().equals(table) && Feeding.sameKind(views, view));
-            boolean selected = view.name().equals(subject.name())
-                    || draft.catalog().children(table).stream()
-                            .anyMatch(child -> child.getRelation().equals(view.name()));
+            boolean selected = selected(view);
             boolean asked = repopulate.orElse(false)
                     || ((selected || repopulate.isEmpty())
                             && model.filter(Views::fills).isPresent());

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.plan;
 
+import java.util.HashSet;
+
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.sql.Sql;
@@ -10,7 +12,11 @@ import java.util.stream.Collectors;
 
 /** Grants go by a relation's name, so they outlast a swap. Only those that the model once declared are revoked. */
 record Grants(Subject subject) {
-    void plan() {
+    private static final String HELD = """
+            SELECT upper(toString(access_type)), coalesce(user_name, role_name), table IS NOT NULL FROM system.grants
+            WHERE NOT is_partial_revoke AND column IS NULL AND ifNull(database = %s, 1) AND ifNull(table = %s, 1)""";
+
+void plan() {
         Set<String> wanted = subject.spec().grants();
         List<String> declared = subject.existing()
                 .map(relation -> Details.names(relation.detail(Details.GRANTS)))
@@ -18,22 +24,16 @@ record Grants(Subject subject) {
         if (wanted.isEmpty() && declared.isEmpty()) {
             return;
         }
-        // A grant of a group, such as ALTER, or one that a wider grant covers, is not listed under its own name.
-        Set<String> present = subject
-                .draft()
-                .catalog()
-                .ask(Question.ROWS.about(
-                        "SELECT upper(toString(access_type)), coalesce(user_name, role_name) FROM system.grants"
-                                + " WHERE NOT is_partial_revoke AND column IS NULL AND "
-                                + "ifNull(database = %s, 1) AND ifNull(table = %s, 1)"
-                                        .formatted(
-                                                Sql.literal(subject.name().getSchemaName()),
-                                                Sql.literal(subject.name().getName())),
-                        Map.of()))
-                .getRows()
-                .stream()
-                .map(row -> row.get(0) + ":" + row.get(1))
-                .collect(Collectors.toSet());
+        String held = HELD.formatted(Sql.literal(subject.name().getSchemaName()), Sql.literal(subject.name().getName()));
+        Set<String> present = new HashSet<>();
+        // Revoking what a wider grant gives would take that away too.
+        Set<String> revocable = new HashSet<>();
+        for (List<String> row : subject.draft().catalog().ask(Question.ROWS.about(held, Map.of())).getRows()) {
+            present.add(row.get(0) + ":" + row.get(1));
+            if (row.get(2).equals("1")) {
+                revocable.add(row.get(0) + ":" + row.get(1));
+            }
+        }
         for (String grant : wanted) {
             if (!present.contains(grant) && !present.contains("ALL" + grant.substring(grant.indexOf(':')))) {
                 subject.draft().change("grant", grant, null, grant);
@@ -41,7 +41,7 @@ record Grants(Subject subject) {
             }
         }
         for (String grant : declared) {
-            if (!wanted.contains(grant) && present.contains(grant)) {
+            if (!wanted.contains(grant) && revocable.contains(grant)) {
                 subject.draft().change("grant", grant, grant, null);
                 send("REVOKE %s ON %s FROM %s", grant);
             }

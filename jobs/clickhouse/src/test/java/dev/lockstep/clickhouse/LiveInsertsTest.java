@@ -1,0 +1,212 @@
+package dev.lockstep.clickhouse;
+
+import java.util.concurrent.atomic.AtomicLong;
+import dev.lockstep.core.admit.Deployment;
+import dev.lockstep.core.testing.Deployments;
+import java.time.Duration;
+import java.util.function.IntFunction;
+import java.util.List;
+import dev.lockstep.core.testing.LocalPipeline;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.core.report.Report;
+import org.junit.jupiter.api.Test;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** Catch-ups under writers. With -Dlockstep.exhaustive, a crash comes after each step in turn, twenty times or more. */
+class LiveInsertsTest extends Scenario {
+    private static final boolean EXHAUSTIVE = Boolean.getBoolean("lockstep.exhaustive");
+    private static final int STRIDE = EXHAUSTIVE ? 1 : 7;
+    private static final String CONTENTS = "SELECT count(), sum(cityHash64(id)) FROM $.";
+
+    private final AtomicLong ids = new AtomicLong(100);
+
+    private Background writers() {
+        Runnable quick = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleep(0.03) FROM numbers(3)".formatted(ids.getAndAdd(3)));
+        Runnable slow = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleepEachRow(0.04) FROM numbers(4)".formatted(ids.getAndAdd(4))
+                + " SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, min_insert_block_size_bytes = 1");
+        return new Background(List.of(quick, quick, slow));
+    }
+
+    /** Every other time, the log is lost too. Returns whether the deployment had that many steps. */
+    private boolean interrupted(int step, Deployment deployment) {
+        if (step % 2 == 0) {
+            pipeline.crashAfterStep(step);
+            succeeded(pipeline.deploy(deployment));
+        } else {
+            pipeline.haltAfterStep(step);
+            try {
+                succeeded(pipeline.deploy(deployment));
+            } catch (LocalPipeline.Halted e) {
+                forgetLog();
+                succeeded(pipeline.deploy(deployment));
+                return true;
+            }
+        }
+        boolean reached = !pipeline.crashPending();
+        pipeline.crashAfterStep(0);
+        return reached;
+    }
+
+    /** {@code deployment} gives the work for a step, whose result is in the table that {@code table} names. */
+    private void crashAfterEachStep(int first, IntFunction<Deployment> deployment, IntFunction<String> table) throws Exception {
+        String source = ddl("src");
+        boolean reached = true;
+        for (int step = EXHAUSTIVE ? 1 : first; reached || (EXHAUSTIVE && step <= 20); step += STRIDE) {
+            Deployment work = deployment.apply(step);
+            try (Background writers = writers()) {
+                reached = interrupted(step, work);
+            }
+            assertThat(value(CONTENTS + table.apply(step))).as("step %d", step).isEqualTo(value(CONTENTS + "src"));
+            assertThat(ddl("src")).isEqualTo(source);
+            assertThat(relations()).as("step %d", step).noneMatch(name -> name.contains("__lockstep_"));
+        }
+    }
+
+    @Test
+    void createsAreExact() throws Exception {
+        crashAfterEachStep(2, step -> {
+            relations().forEach(name -> sql("DROP TABLE $." + name));
+            return Deployments.apply(built(mv("m", "select id, k from $.src")));
+        }, step -> "m");
+    }
+
+    @Test
+    void rebuildsAreExact() throws Exception {
+        apply(mv("m", "select id, k from $.src"));
+        crashAfterEachStep(5, step -> refreshing(mv("m", "select id, k + " + step + " as k from $.src")), step -> "m");
+    }
+
+    @Test
+    void aViewAddedToASharedTargetIsExact() throws Exception {
+        crashAfterEachStep(3, step -> {
+            relations().forEach(name -> sql("DROP TABLE $." + name));
+            Models target = table("t", "select id from $.src where 0");
+            Models even = feed("even", "t", "select id from $.src where id % 2 = 0").config("catchup", false);
+            apply(target, even);
+            sql("INSERT INTO $.t SELECT id FROM $.src WHERE id % 2 = 0");
+            return Deployments.apply(built(target, even, feed("odd", "t", "select id from $.src where id % 2 = 1")));
+        }, step -> "t");
+    }
+
+    @Test
+    void aSharedTargetIsRebuiltExactly() throws Exception {
+        Models[] models = {table("t", "select id from $.src where 0"), feed("even", "t", "select id from $.src where id % 2 = 0"), feed("odd", "t", "select id from $.src where id % 2 = 1")};
+        apply(models);
+        crashAfterEachStep(4, step -> refreshing(models), step -> "t");
+    }
+
+    private Models[] chain() {
+        return new Models[] {
+            mv("sums", "select k, count() as n from $.src group by k").config("engine", "SummingMergeTree").config("order_by", "k"),
+            mv("total", "select 1 as one, sum(n) as n from $.sums").config("engine", "SummingMergeTree").config("order_by", "one"),
+            mv("sibling", "select id from $.src")
+        };
+    }
+
+    @Test
+    void aChainAndItsSiblingsShareOneCatchUp() throws Exception {
+        for (Deployment deployment : List.of(Deployments.apply(built(chain())), refreshing(chain()))) {
+            try (Background writers = writers()) {
+                assertThat(succeeded(pipeline.deploy(deployment)).statements()).filteredOn(sql -> sql.contains("ADD COLUMN")).hasSize(1);
+            }
+            assertThat(value("SELECT sum(n) FROM $.total")).isEqualTo(value("SELECT count() FROM $.src"));
+            assertThat(value(CONTENTS + "sibling")).isEqualTo(value(CONTENTS + "src"));
+        }
+        assertSettled(chain());
+    }
+
+    @Test
+    void aSharedCatchUpSurvivesACrash() throws Exception {
+        for (int step = EXHAUSTIVE ? 1 : 17; step < 34; step += EXHAUSTIVE ? 1 : 9) {
+            relations().forEach(name -> sql("DROP TABLE $." + name));
+            try (Background writers = writers()) {
+                interrupted(step, Deployments.apply(built(chain())));
+            }
+            assertThat(value("SELECT sum(n) FROM $.total")).as("step %d", step).isEqualTo(value("SELECT count() FROM $.src"));
+            assertThat(value(CONTENTS + "sibling")).as("step %d", step).isEqualTo(value(CONTENTS + "src"));
+        }
+    }
+
+    @Test
+    void aChainOfExplicitTargetsIsConnectedAtItsRootLast() throws Exception {
+        try (Background writers = writers()) {
+            apply(
+                    table("sums", "select k, count() as n from $.src where 0 group by k").config("engine", "SummingMergeTree").config("order_by", "k"),
+                    feed("root", "sums", "select k, count() as n from $.src group by k"),
+                    table("total", "select toUInt64(0) as n where 0"),
+                    feed("leaf", "total", "select sum(n) as n from $.sums"));
+        }
+        assertThat(value("SELECT sum(n) FROM $.total")).isEqualTo(value("SELECT count() FROM $.src"));
+    }
+
+    @Test
+    void backfilledRowsNeverWinOverLiveOnes() throws Exception {
+        // Each key is written three times, a little apart, so that a key's last row falls into every phase of the catch-up.
+        Runnable writer = () -> sql("INSERT INTO $.src SELECT %d AS id, (id - number * 4) %% 256 FROM numbers(3)".formatted(ids.incrementAndGet()));
+        Models model = mv("latest", "select k, id from $.src").config("engine", "ReplacingMergeTree").config("order_by", "k");
+        for (Deployment deployment : List.of(Deployments.apply(built(model)), refreshing(model))) {
+            try (Background writers = new Background(List.of(writer))) {
+                writer.run();
+                writer.run();
+                assertThat(succeeded(pipeline.deploy(deployment)).statements()).anyMatch(sql -> sql.contains("_tap_"));
+            }
+            assertThat(sql("SELECT k, id FROM $.latest FINAL ORDER BY k")).isEqualTo(sql("SELECT k, max(id) FROM $.src GROUP BY k ORDER BY k"));
+        }
+    }
+
+    @Test
+    void aWriterThatComesToAQuietSourceIsNoticed() {
+        Models model = mv("m", "select id, k from $.src");
+        pipeline.haltAfterStep(1);
+        assertThatThrownBy(() -> attempt(model)).isInstanceOf(LocalPipeline.Halted.class);
+        forgetLog();
+        Models slow = mv("m", "select id, k + sleep(1) as k from $.src");
+        String id = pipeline.submit(Deployments.apply(built(slow)));
+        Thread writer = new Thread(() -> {
+            awaitQuery("CREATE TABLE%sleep(1)");
+            sql("INSERT INTO $.src VALUES (100, 0)");
+        });
+        writer.start();
+
+        assertThat(succeeded(pipeline.await(id)).statements()).anyMatch(sql -> sql.contains("_lockstep_epoch"));
+        assertThat(count("m")).isEqualTo(101);
+    }
+
+    @Test
+    void aCancelOrAFailureLeavesTheSourceAndTheOldTableAsTheyWere() throws Exception {
+        apply(mv("m", "select id, k from $.src"));
+        String source = ddl("src");
+        try (Background writers = writers()) {
+            Report failed = pipeline.deploy(refreshing(mv("m", "select id, k + throwIf(id = 5) as k from $.src")));
+            assertThat(failed.model("m").getOutcome()).isEqualTo(Outcome.FAILED);
+            String id = pipeline.submit(refreshing(mv("m", "select id, k + sleep(3) as k from $.src")));
+            Thread deploying = new Thread(() -> pipeline.await(id));
+            deploying.start();
+            awaitQuery("CREATE TABLE%sleep(3)");
+            pipeline.cancel(id);
+            deploying.join();
+        }
+        assertThat(value(CONTENTS + "m")).isEqualTo(value(CONTENTS + "src"));
+        assertThat(ddl("src")).isEqualTo(source);
+        assertThat(ddl("m_mv")).doesNotContain("sleep");
+        assertThat(relations()).containsExactly("m", "m_mv");
+    }
+
+    @Test
+    void aLiveSourceThatFoldsRowsIsHeldWithTheChoices() throws Exception {
+        sql("CREATE OR REPLACE TABLE $.src (id UInt64, k UInt8) ENGINE = SummingMergeTree ORDER BY id");
+        try (Background writers = writers()) {
+            assertThat(reason(Outcome.HELD, mv("m", "select id, k + sleep(0.2) as k from $.src"))).contains("folds", "catchup: false");
+        }
+        apply(mv("m", "select id, k from $.src"));
+        assertThat(count("m")).isEqualTo(count("src"));
+    }
+
+    private void awaitQuery(String pattern) {
+        await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20))
+                .until(() -> !sql("SELECT 1 FROM system.processes WHERE query LIKE '" + pattern + "%'").isEmpty());
+    }
+}
