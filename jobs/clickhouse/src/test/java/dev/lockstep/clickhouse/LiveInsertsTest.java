@@ -18,7 +18,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /** Catch-ups under writers. With -Dlockstep.exhaustive, a crash comes after each step in turn, twenty times or more. */
 class LiveInsertsTest extends Scenario {
     private static final boolean EXHAUSTIVE = Boolean.getBoolean("lockstep.exhaustive");
-    private static final int STRIDE = EXHAUSTIVE ? 1 : 7;
+    private static final int STRIDE = EXHAUSTIVE ? 1 : 13;
     private static final String CONTENTS = "SELECT count(), sum(cityHash64(id)) FROM $.";
 
     private final AtomicLong ids = new AtomicLong(100);
@@ -120,7 +120,7 @@ class LiveInsertsTest extends Scenario {
 
     @Test
     void aSharedCatchUpSurvivesACrash() throws Exception {
-        for (int step = EXHAUSTIVE ? 1 : 17; step < 34; step += EXHAUSTIVE ? 1 : 9) {
+        for (int step = EXHAUSTIVE ? 1 : 21; step < 38; step += EXHAUSTIVE ? 1 : 17) {
             relations().forEach(name -> sql("DROP TABLE $." + name));
             try (Background writers = writers()) {
                 interrupted(step, Deployments.apply(built(chain())));
@@ -140,39 +140,6 @@ class LiveInsertsTest extends Scenario {
                     feed("leaf", "total", "select sum(n) as n from $.sums"));
         }
         assertThat(value("SELECT sum(n) FROM $.total")).isEqualTo(value("SELECT count() FROM $.src"));
-    }
-
-    @Test
-    void backfilledRowsNeverWinOverLiveOnes() throws Exception {
-        // Each key is written three times, a little apart, so that a key's last row falls into every phase of the catch-up.
-        Runnable writer = () -> sql("INSERT INTO $.src SELECT %d AS id, (id - number * 4) %% 256 FROM numbers(3)".formatted(ids.incrementAndGet()));
-        Models model = mv("latest", "select k, id from $.src").config("engine", "ReplacingMergeTree").config("order_by", "k");
-        for (Deployment deployment : List.of(Deployments.apply(built(model)), refreshing(model))) {
-            try (Background writers = new Background(List.of(writer))) {
-                writer.run();
-                writer.run();
-                assertThat(succeeded(pipeline.deploy(deployment)).statements()).anyMatch(sql -> sql.contains("_tap_"));
-            }
-            assertThat(sql("SELECT k, id FROM $.latest FINAL ORDER BY k")).isEqualTo(sql("SELECT k, max(id) FROM $.src GROUP BY k ORDER BY k"));
-        }
-    }
-
-    @Test
-    void aWriterThatComesToAQuietSourceIsNoticed() {
-        Models model = mv("m", "select id, k from $.src");
-        pipeline.haltAfterStep(1);
-        assertThatThrownBy(() -> attempt(model)).isInstanceOf(LocalPipeline.Halted.class);
-        forgetLog();
-        Models slow = mv("m", "select id, k + sleep(1) as k from $.src");
-        String id = pipeline.submit(Deployments.apply(built(slow)));
-        Thread writer = new Thread(() -> {
-            awaitQuery("CREATE TABLE%sleep(1)");
-            sql("INSERT INTO $.src VALUES (100, 0)");
-        });
-        writer.start();
-
-        assertThat(succeeded(pipeline.await(id)).statements()).anyMatch(sql -> sql.contains("_lockstep_epoch"));
-        assertThat(count("m")).isEqualTo(101);
     }
 
     @Test

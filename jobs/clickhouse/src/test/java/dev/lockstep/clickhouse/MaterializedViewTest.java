@@ -169,7 +169,17 @@ class MaterializedViewTest extends Scenario {
     }
 
     @Test
-    void othersViewsStayAndAreNamed() {
+void aNullTableHasNoHistoryAndPassesOnThatOfItsViews() {
+Models[] models = {target().config("engine", "Null"), feed("f", "t", "select id, k from $.src"), mv("m", "select id from $.t"), table("total", "select count() as n from $.m")};
+apply(models);
+sql("INSERT INTO $.src VALUES (100, 0)");
+
+assertThat(value("SELECT n FROM $.total")).isEqualTo("100");
+assertThat(count("m")).isEqualTo(101);
+assertSettled(models);
+}
+
+@Test void othersViewsStayAndAreNamed() {
         apply(mv("m", "select id, k from $.src"));
         sql("CREATE DATABASE $_other");
         sql("CREATE MATERIALIZED VIEW $_other.theirs TO $.m AS SELECT id, k FROM $.src");

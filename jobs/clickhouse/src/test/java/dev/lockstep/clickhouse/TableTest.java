@@ -33,7 +33,28 @@ class TableTest extends Scenario {
     }
 
     @Test
-    void outsideChangesAreNoticed() {
+void unusualColumnsAreNoDifference() {
+String query = "select COUNT(*), lcase('A'), 1 as TTL, 2 as comment, 3 as `a.b`, cast((1, 'x'), 'Tuple(a UInt8, `b c` String)') as pair,"
+ + " sumMapState([k], [id]) as sums, groupBitmapState(id) as bits, sumSimpleState(id) as simple, toLowCardinality(toNullable('x')) as low,"
+ + " cast('a', 'Enum(\\'a\\', \\'b,(\\')') as choice, now64(3, 'UTC') as at, map('a', [1]) as m from $.src";
+Models[] models = {table("t", query).config("order_by", "(TTL, comment)"), model("view", "v", query), mv("m", query).config("on_schema_change", "fail"),
+ table("indexed", "select COUNT(*), 1 as x from $.src").config("indexes", List.of(Map.of("name", "i", "definition", "x TYPE minmax"))), model("view", "p", "select id from $.src where k = {k:UInt8}")}; apply(models); assertThat(value("SELECT * FROM $.indexed")).isEqualTo("100 1");
+assertSettled(models);
+}
+
+@Test
+void aTableThatADictionaryNamesCanBeRebuilt() {
+Models dictionary = model("dictionary", "d", "select * from $.t").config("table", "t")
+ .config("fields", List.of(List.of("id", "UInt64"), List.of("k", "UInt16"))).config("primary_key", "id").config("layout", "FLAT()").config("lifetime", "MIN 0 MAX 10");
+Models user = table("u", "select dictGet('$.d', 'k', 13) as k");
+apply(table("t", "select id, k from $.src"), dictionary, user);
+apply(table("t", "select id, k + 1 as k from $.src"), dictionary, user);
+
+assertThat(value("SELECT k FROM $.u")).isEqualTo("4");
+assertSettled(table("t", "select id, k + 1 as k from $.src"), dictionary, user);
+}
+
+@Test void outsideChangesAreNoticed() {
         Models table = table("t", "select id, k from $.src");
         Models view = model("view", "v", "select * from $.src");
         apply(table, view);

@@ -69,11 +69,19 @@ boolean gated(Feed feed) {
                         Sql.literal(Staging.epochColumn(run) + " " + epochs));
     }
 
-    /** Leaves a source as it was found. */
-    void release(Draft draft) {
-        liveSources().stream()
-                .filter(source -> draft.stored(source).isPresent())
-                .forEach(source -> alterSource(draft, Lane.DDL, source, "DROP COLUMN IF EXISTS %s"));
+    /** Leaves the sources as they were found. After an interruption, the column may be missing or half written. */
+    void release(Draft draft, boolean interrupted) {
+        String column = Staging.epochColumn(run);
+        for (RelationName source : liveSources()) {
+            if (interrupted) {
+                if (draft.stored(source).filter(table -> !table.attribute(column).isEmpty()).isEmpty()) {
+                    continue;
+                }
+                draft.ddl(source, "KILL MUTATION WHERE %s AND position(command, %s) > 0"
+                        .formatted(Sql.about(source, "table"), Sql.literal("MATERIALIZE COLUMN " + column)));
+            }
+            alterSource(draft, Lane.DDL, source, "DROP COLUMN IF EXISTS %s");
+        }
     }
 
     void alterSource(Draft draft, Lane lane, RelationName source, String command) {
@@ -100,8 +108,9 @@ boolean gated(Feed feed) {
             target.feeds().forEach(feed -> concerns.add(feed.view()));
         }
         try {
-            Map<String, String> detail =
-                    Map.of(Details.CONCERNS, Details.ofRelations(concerns), WORK, JSON.writeValueAsString(this));
+            // With one letter escaped, a secret's placeholder is stored as it is and not filled in.
+String work = JSON.writeValueAsString(this).replace("lockstep_secret", "lockstep_\\u0073ecret");
+Map<String, String> detail = Map.of(Details.CONCERNS, Details.ofRelations(concerns), WORK, work);
             return Marks.format(new Mark(name, name, "", "", run, "", begun, detail));
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);

@@ -106,7 +106,7 @@ final class Handover {
         CatchUp.drain(
                 draft,
                 Stream.concat(live.stream(), tapped.stream().map(Target::name)).toList());
-        work.release(draft);
+        work.release(draft, resumed);
         schedule();
         clear(journal, gaps);
     }

@@ -32,7 +32,7 @@ public final class Leftovers {
                     .plan(journal.get().name());
         } else {
             work.targets().forEach(target -> sweep(draft, target.name()));
-            work.release(draft);
+            work.release(draft, true);
             draft.drop(journal.get());
         }
         return true;

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.core.model.Names;
+
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -106,56 +108,9 @@ public final class ClickHousePlanner implements Planner {
         return List.of();
     }
 
-    /**
-     * A view waits for the models of the views that it depends on. What reads a table waits for the views that fill it,
-     * except that a view which the table fires comes first: so a chain's root is connected last.
-     */
     @Override
     public Map<RelationName, List<RelationName>> order(List<ModelDefinition> selected) {
-        Map<RelationName, Views> all = new LinkedHashMap<>();
-        Map<RelationName, RelationName> modelOfView = new HashMap<>();
-        Map<RelationName, List<RelationName>> fillers = new HashMap<>();
-        for (ModelDefinition model : selected) {
-            Optional.of(model)
-                    .filter(whole -> whole.getRefusal() == null)
-                    .flatMap(Views::of)
-                    .ifPresent(views -> {
-                        all.put(model.getRelation(), views);
-                        views.names().forEach(view -> modelOfView.put(view, model.getRelation()));
-                        if (views.explicit()) {
-                            fillers.computeIfAbsent(views.target(), key -> new ArrayList<>())
-                                    .add(model.getRelation());
-                        }
-                    });
-        }
-        Map<RelationName, List<RelationName>> waits = new LinkedHashMap<>();
-        BiConsumer<RelationName, RelationName> wait = (model, other) ->
-                waits.computeIfAbsent(model, key -> new ArrayList<>()).add(other);
-        for (ModelDefinition model : selected) {
-            Optional<Views> views = Optional.ofNullable(all.get(model.getRelation()));
-            views.flatMap(Views::schedule)
-                    .map(Schedule::dependsOn)
-                    .orElse(List.of())
-                    .forEach(view -> wait.accept(model.getRelation(), modelOfView.getOrDefault(view, view)));
-            for (RelationName parent : model.getParents()) {
-                if (views.filter(own -> own.target().equals(parent)).isPresent()) {
-                    continue;
-                }
-                for (RelationName filler : fillers.getOrDefault(parent, List.of())) {
-                    boolean fired =
-                            views.filter(own -> own.sources().contains(parent)).isPresent()
-                                    && !Objects.requireNonNull(all.get(filler)).replaces();
-                    wait.accept(fired ? filler : model.getRelation(), fired ? model.getRelation() : filler);
-                }
-                // What reads the end of such a chain waits for its root too.
-                Optional.ofNullable(all.get(parent)).map(Views::sources).orElse(List.of()).stream()
-                        .filter(source -> views.filter(own -> own.sources().contains(parent))
-                                .isEmpty())
-                        .forEach(source -> fillers.getOrDefault(source, List.of())
-                                .forEach(filler -> wait.accept(model.getRelation(), filler)));
-            }
-        }
-        return waits;
+        return new ViewOrder(selected).waits();
     }
 
     @Override
@@ -230,12 +185,12 @@ public final class ClickHousePlanner implements Planner {
             Optional<Mark> mark = Optional.ofNullable(view.observed().getMark());
             boolean orphan = mark.filter(own -> project.equals(Optional.of(own.getProject()))
                             && (own.getModel().equals(relation)
-                                    || catalog.model(own.getModel()).isEmpty()))
+                                    || (catalog.model(own.getModel()).isEmpty() && Names.schemaOf(own.getModel()).equals(Names.schemaOf(relation)))))
                     .isPresent();
             if (orphan) {
                 draft.drop(view);
             } else {
-                draft.hold("the view " + view + " is attached to it, and would break; drop or change that view first");
+                draft.block("the view " + view + " is attached to it, and would break; drop or change that view first");
             }
         }
         stored.ifPresent(draft::drop);

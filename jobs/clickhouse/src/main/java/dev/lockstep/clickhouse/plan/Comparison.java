@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.plan;
 
+import dev.lockstep.core.model.Hooks;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.catalog.Question;
@@ -43,7 +45,9 @@ public record Comparison(Subject subject) {
     public Optional<Map<String, String>> columns(String query) {
         Answer answer = describe(query);
         if (answer.getError() != null) {
-            if (subject.task().provisional()) {
+            // A pre-hook may make what the query reads. The model is planned again once the hooks have run.
+boolean hooksDue = subject.existing().isPresent() && !Hooks.before(subject.task().model(), false, subject.task().milestones()).isEmpty();
+if (subject.task().provisional() || hooksDue) {
                 return Optional.empty();
             }
             throw subject.spec().invalid(answer.getError());

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.plan;
 
+import dev.lockstep.core.model.Hashes;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
@@ -78,9 +80,9 @@ public record Subject(Task task, Spec spec, Draft draft) {
                 new Mark(name(), name(), task.project(), definition, task.build(), task.parents(), true, Map.of()));
     }
 
-    /** For contents that stay. */
+    /** For contents that stay. An adopted relation gets a build that is not the task's, which has made nothing. */
     public Mark keptMark(Stored relation, String definition) {
-        return declare(relation.mark().orElseGet(() -> newMark(definition)));
+        return declare(relation.mark().orElseGet(() -> Mark.newBuilder(newMark(definition)).setBuild(Hashes.of(task.build())).build()));
     }
 
     private Mark declare(Mark mark) {

@@ -43,7 +43,7 @@ public final class ClickHouseSession implements Session {
         try {
             return new Answer(
                     rows(probe).stream()
-                            .map(row -> row.stream().map(server::hide).toList())
+                            .map(row -> row.stream().map(server::hideInSql).toList())
                             .toList(),
                     null);
         } catch (WarehouseException e) {
@@ -59,7 +59,7 @@ public final class ClickHouseSession implements Session {
         return switch (Question.of(probe)) {
             case ROWS -> server.rows(sql);
             case COLUMNS ->
-                server.rows("DESCRIBE (" + sql + "\n)", Action.under(Action.SET, probe.getArguments()), "").stream()
+                describe(probe).stream()
                         // Named tuples come over several lines.
                         .map(row -> List.of(
                                 row.get(0),
@@ -79,12 +79,18 @@ public final class ClickHouseSession implements Session {
         };
     }
 
-    @Override
-    public void execute(Step step, String id, Progress progress) throws WarehouseException {
+    private List<List<String>> describe(Probe probe) throws WarehouseException {
+Map<String, String> settings = Action.under(Action.SET, probe.getArguments());
+String sql = "DESCRIBE (" + probe.getSql() + "\n)";
+List<List<String>> columns = server.rows(sql, settings, "");
+return columns.stream().anyMatch(column -> column.get(0).contains("(")) ? server.rows(meanings.asStored(sql), settings, "") : columns;
+}
+
+@Override public void execute(Step step, String id, Progress progress) throws WarehouseException {
         Sending sending = new Sending(server, step, id, progress);
         running.put(id, sending);
         try {
-            new Routines(server, inserts, sending).run();
+            new Routines(server, inserts, meanings, sending).run();
         } catch (WarehouseException e) {
             boolean claimsNoEffect = e.kind() == Kind.TRANSIENT || e.kind() == Kind.UNREACHABLE;
             throw claimsNoEffect && sending.wrote() ? new WarehouseException(Kind.IN_DOUBT, e.getMessage()) : e;

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.core.model.Marks;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.clickhouse.catalog.Definitions;
@@ -78,7 +80,7 @@ final class Inspections {
         for (List<String> row : rows) {
             RelationName name = new RelationName("", row.get(0), row.get(1));
             ObservedRelation relation = Definitions.parse(
-                    name, server.hide(row.get(2)), server.hide(row.get(3)), failing.getOrDefault(name, ""));
+                    name, server.hideInSql(row.get(2)), comment(row.get(3)), failing.getOrDefault(name, ""));
             if (covers(scope, name) || relation.getLinks().stream().anyMatch(link -> covers(scope, link))) {
                 relations.add(relation);
             }
@@ -86,7 +88,13 @@ final class Inspections {
         return new Inspection(relations, schemas);
     }
 
-    private Map<RelationName, String> failing() throws WarehouseException {
+    /** A mark holds no secret, and must stay readable. */
+private String comment(String comment) {
+int mark = comment.lastIndexOf('\n') + 1;
+return  Marks.parse(comment.substring(mark)).isEmpty() ? server.hide(comment) : server.hide(comment.substring(0, mark)) + comment.substring(mark);
+}
+
+private Map<RelationName, String> failing() throws WarehouseException {
         Map<RelationName, String> failing = new HashMap<>();
         for (List<String> row : server.rows("SELECT database, view, status, exception FROM system.view_refreshes")) {
             String problem = switch (row.get(2)) {

@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.clickhouse.sql.Code;
+import java.util.Set;
+import dev.lockstep.core.sql.Token;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.query.QueryResponse;
@@ -40,7 +44,7 @@ final class Server implements AutoCloseable {
     private static final int DEFAULT_QUERY_SIZE = 262_144;
 
     private final Endpoint endpoint;
-    private final Secrets secrets;
+    private final Secrets secrets; private final Set<String> secretValues;
     private final Map<String, String> defaults;
     private final Failures failures;
     private final ExecutorService senders = Executors.newCachedThreadPool(task -> {
@@ -54,7 +58,7 @@ final class Server implements AutoCloseable {
     Server(Endpoint endpoint, Map<String, String> secrets) {
         this.endpoint = endpoint;
         this.secrets = new Secrets(secrets);
-        this.defaults = endpoint.settings();
+        this.secretValues = Set.copyOf(secrets.values()); this.defaults = endpoint.settings();
         Secrets password = new Secrets(Map.of("password", endpoint.password()));
         this.failures = new Failures(endpoint.address(), text -> password.hide(hide(text)));
     }
@@ -71,7 +75,24 @@ final class Server implements AutoCloseable {
         return secrets.hide(text);
     }
 
-    /** A query of Lockstep's own, which names the database of every table. */
+    /** Hides secrets in stored SQL. A short one may happen to be part of a name, which must stay what it is. */
+String hideInSql(String sql) {
+if (hide(sql).equals(sql)) { return sql; }
+Code code = Code.of(sql);
+StringBuilder text = new StringBuilder();
+int copied = 0;
+for (int at = 0; at < code.size(); at++) {
+Token token = code.tokens().get(at);
+boolean bare = token.kind() == Token.Kind.WORD && !code.is(at - 1, ".") && !code.is(at + 1, ".") && code.size() > 1;
+if (code.isName(at) && code.value(at).matches("[A-Za-z_]\\w*") && !(bare && secretValues.contains(token.text()))) {
+text.append(hide(sql.substring(copied, token.start()))).append(token.text());
+copied = token.end();
+}
+}
+return text.append(hide(sql.substring(copied))).toString();
+}
+
+/** A query of Lockstep's own, which names the database of every table. */
     List<List<String>> rows(String sql) throws WarehouseException {
         return collect(sql, Map.of(), "", "");
     }
