@@ -1,10 +1,11 @@
 package dev.lockstep.clickhouse;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Repeats each task on a thread of its own. Closing it fails the test if any of them failed. */
 final class Background implements AutoCloseable {

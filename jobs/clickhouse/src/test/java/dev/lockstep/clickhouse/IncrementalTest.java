@@ -1,27 +1,31 @@
 package dev.lockstep.clickhouse;
 
-import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.events.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.lockstep.core.testing.Models;
-import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lockstep.core.report.Report;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class IncrementalTest extends Scenario {
     private Models incremental(String batch) {
-        return model("incremental", "t", "select id, k, 0 as v from $.src").config("order_by", "id").config("partition_by", "k")
+        return model("incremental", "t", "select id, k, 0 as v from $.src")
+                .config("order_by", "id")
+                .config("partition_by", "k")
                 .with(edit -> edit.setIncrementalSql(in(batch)));
     }
 
     private Models keyed(String strategy) {
-        return incremental("select arrayJoin([1, 2, 100]) as id, 3 as k, 1 as v").config("incremental_strategy", strategy)
+        return incremental("select arrayJoin([1, 2, 100]) as id, 3 as k, 1 as v")
+                .config("incremental_strategy", strategy)
                 .config("unique_key", strategy.equals("insert_overwrite") ? List.of() : List.of("id"));
     }
 
@@ -35,7 +39,9 @@ class IncrementalTest extends Scenario {
             pipeline.crashAfterStep(step);
             run(keyed(strategy));
 
-            assertThat(value("SELECT count(), sum(v) FROM $.t")).as("step %d", step).isEqualTo(rows + " 3");
+            assertThat(value("SELECT count(), sum(v) FROM $.t"))
+                    .as("step %d", step)
+                    .isEqualTo(rows + " 3");
             assertThat(count("seen")).as("step %d", step).isEqualTo(3L * step);
             assertThat(relations()).containsExactly("seen", "t", "theirs");
         }
@@ -54,7 +60,8 @@ class IncrementalTest extends Scenario {
 
     @Test
     void readersSeeNoGapWhileKeysMoveBetweenPartitions() throws Exception {
-        Models model = incremental("select id, (k + 1) % 10 as k, v from $.t where id % 3 = 0").config("unique_key", "id");
+        Models model = incremental("select id, (k + 1) % 10 as k, v from $.t where id % 3 = 0")
+                .config("unique_key", "id");
         apply(model);
         Set<Long> seen = ConcurrentHashMap.newKeySet();
         try (Background reader = new Background(List.of(() -> seen.add(count("t"))))) {
@@ -79,9 +86,12 @@ class IncrementalTest extends Scenario {
     @Test
     void aNewColumnFollowsOnSchemaChange() {
         apply(keyed("legacy"));
-        Models wider = keyed("legacy").with(edit -> edit.setSql(in("select id, k, 0 as v, 'x' as w from $.src")).setIncrementalSql("select 1 as id, 1 as k, 1 as v, 'x' as w"));
+        Models wider = keyed("legacy")
+                .with(edit -> edit.setSql(in("select id, k, 0 as v, 'x' as w from $.src"))
+                        .setIncrementalSql("select 1 as id, 1 as k, 1 as v, 'x' as w"));
 
-        assertThat(reason(Outcome.FAILED, wider.config("on_schema_change", "fail"))).contains("column w is new");
+        assertThat(reason(Outcome.FAILED, wider.config("on_schema_change", "fail")))
+                .contains("column w is new");
         apply(wider.config("on_schema_change", "append_new_columns"));
         assertThat(value("SELECT count(), countIf(w = 'x') FROM $.t")).isEqualTo("100 1");
         assertSettled(wider);
@@ -90,7 +100,8 @@ class IncrementalTest extends Scenario {
     @Test
     void aChangeOfShapeIsMadeInPlaceOrHeld() {
         apply(keyed("append"));
-        Models indexed = keyed("append").config("indexes", List.of(Map.of("name", "i", "definition", "v TYPE minmax")))
+        Models indexed = keyed("append")
+                .config("indexes", List.of(Map.of("name", "i", "definition", "v TYPE minmax")))
                 .config("settings", Map.of("merge_with_ttl_timeout", 100));
         apply(indexed);
         assertThat(ddl("t")).contains("INDEX i", "merge_with_ttl_timeout");
@@ -99,7 +110,8 @@ class IncrementalTest extends Scenario {
         assertThat(ddl("t")).doesNotContain("INDEX i", "merge_with_ttl_timeout");
         assertThat(count("t")).isEqualTo(100);
 
-        assertThat(reason(Outcome.HELD, keyed("append").config("order_by", "k"))).contains("order_by", "--full-refresh");
+        assertThat(reason(Outcome.HELD, keyed("append").config("order_by", "k")))
+                .contains("order_by", "--full-refresh");
     }
 
     @Test
@@ -110,7 +122,8 @@ class IncrementalTest extends Scenario {
         fullRefresh(bare);
 
         assertThat(count("t")).isEqualTo(101);
-        assertThat(pipeline.deploy(Deployments.run(built(bare))).model("t").getReason()).contains("lockstep compile");
+        assertThat(pipeline.deploy(Deployments.run(built(bare))).model("t").getReason())
+                .contains("lockstep compile");
     }
 
     @Test

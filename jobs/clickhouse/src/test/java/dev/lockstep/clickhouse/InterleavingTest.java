@@ -1,44 +1,46 @@
 package dev.lockstep.clickhouse;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.admit.Deployment;
+import dev.lockstep.core.report.Report;
+import dev.lockstep.core.testing.Deployments;
+import dev.lockstep.core.testing.LocalPipeline;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.warehouse.Session;
+import dev.lockstep.core.warehouse.StepExecutor.Progress;
+import dev.lockstep.core.warehouse.Warehouse;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Step;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.lockstep.core.admit.Deployment;
-import dev.lockstep.core.testing.Deployments;
-import java.util.List;
-import dev.lockstep.core.testing.LocalPipeline;
-import dev.lockstep.core.testing.Models;
-import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lockstep.core.report.Report;
-import dev.lockstep.core.warehouse.Session;
-import dev.lockstep.events.Step;
-import org.junit.jupiter.api.Test;
-import dev.lockstep.core.warehouse.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.lockstep.core.warehouse.StepExecutor.Progress;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Inserts at chosen points between Lockstep's statements, which free-running writers would hit only by luck. */
 class InterleavingTest extends Scenario {
     private final AtomicLong ids = new AtomicLong(100);
 
     /** A real object, with a look at each call's arguments first and at its result afterwards. */
-    private static <T> T watched(Class<T> type, T real, BiConsumer<String, Object[]> before, BiFunction<String, Object, Object> after) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-            before.accept(method.getName(), arguments);
-            try {
-                return after.apply(method.getName(), method.invoke(real, arguments));
-            } catch (InvocationTargetException e) {
-                throw e.getCause();
-            }
-        }));
+    private static <T> T watched(
+            Class<T> type, T real, BiConsumer<String, Object[]> before, BiFunction<String, Object, Object> after) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    before.accept(method.getName(), arguments);
+                    try {
+                        return after.apply(method.getName(), method.invoke(real, arguments));
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }));
     }
 
     private void beforeEachStatement(Consumer<String> action) {
@@ -48,12 +50,23 @@ class InterleavingTest extends Scenario {
                 if (step.getAction().isEmpty()) {
                     action.accept(step.getSql());
                 }
-                arguments[2] = watched(Progress.class, (Progress) arguments[2], (call, texts) -> action.accept((String) texts[0]), (call, result) -> result);
+                arguments[2] = watched(
+                        Progress.class,
+                        (Progress) arguments[2],
+                        (call, texts) -> action.accept((String) texts[0]),
+                        (call, result) -> result);
             }
         };
         pipeline.close();
-        pipeline = new LocalPipeline(TestServer.PROFILE, watched(Warehouse.class, new ClickHouse(), (name, arguments) -> {},
-                (name, result) -> result instanceof Session session ? watched(Session.class, session, steps, (call, same) -> same) : result));
+        pipeline = new LocalPipeline(
+                TestServer.PROFILE,
+                watched(
+                        Warehouse.class,
+                        new ClickHouse(),
+                        (name, arguments) -> {},
+                        (name, result) -> result instanceof Session session
+                                ? watched(Session.class, session, steps, (call, same) -> same)
+                                : result));
     }
 
     private void insert() {
@@ -62,7 +75,9 @@ class InterleavingTest extends Scenario {
 
     @Test
     void backfilledRowsNeverWinOverLiveOnes() {
-        Models model = mv("latest", "select k, id from $.src").config("engine", "ReplacingMergeTree").config("order_by", "k");
+        Models model = mv("latest", "select k, id from $.src")
+                .config("engine", "ReplacingMergeTree")
+                .config("order_by", "k");
         AtomicInteger statement = new AtomicInteger();
         // Key n is last written just before statement n, so some key's last row falls into every moment.
         beforeEachStatement(sql -> sql("INSERT INTO $.src SELECT %d, number FROM numbers(60) WHERE number >= %d"
@@ -70,7 +85,8 @@ class InterleavingTest extends Scenario {
         for (Deployment deployment : List.of(Deployments.apply(built(model)), refreshing(model))) {
             statement.set(0);
             succeeded(pipeline.deploy(deployment));
-            assertThat(sql("SELECT k, id FROM $.latest FINAL ORDER BY k")).isEqualTo(sql("SELECT k, max(id) FROM $.src GROUP BY k ORDER BY k"));
+            assertThat(sql("SELECT k, id FROM $.latest FINAL ORDER BY k"))
+                    .isEqualTo(sql("SELECT k, max(id) FROM $.src GROUP BY k ORDER BY k"));
         }
     }
 
@@ -83,7 +99,9 @@ class InterleavingTest extends Scenario {
                 insert();
             }
         });
-        Report report = explicit ? apply(table("m", "select id from $.src where 0"), feed("f", "m", "select id from $.src")) : apply(mv("m", "select id from $.src"));
+        Report report = explicit
+                ? apply(table("m", "select id from $.src where 0"), feed("f", "m", "select id from $.src"))
+                : apply(mv("m", "select id from $.src"));
 
         assertThat(report.statements()).anyMatch(sql -> sql.contains("_lockstep_epoch"));
         assertThat(value("SELECT count(), uniqExact(id) FROM $.m")).isEqualTo("101 101");
@@ -112,7 +130,8 @@ class InterleavingTest extends Scenario {
         beforeEachStatement(sql -> insert());
         apply(first, mv("second", "select id from $.first"));
 
-        assertThat(value("SELECT count(), sum(id) FROM $.second")).isEqualTo(value("SELECT count(), sum(id) FROM $.src"));
+        assertThat(value("SELECT count(), sum(id) FROM $.second"))
+                .isEqualTo(value("SELECT count(), sum(id) FROM $.src"));
     }
 
     @Test

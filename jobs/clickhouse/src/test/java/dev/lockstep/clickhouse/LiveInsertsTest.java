@@ -1,19 +1,19 @@
 package dev.lockstep.clickhouse;
 
-import java.util.concurrent.atomic.AtomicLong;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.lockstep.core.admit.Deployment;
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
-import java.time.Duration;
-import java.util.function.IntFunction;
-import java.util.List;
 import dev.lockstep.core.testing.LocalPipeline;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
-import dev.lockstep.core.report.Report;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Catch-ups under writers. With -Dlockstep.exhaustive, a crash comes after each step in turn, twenty times or more. */
 class LiveInsertsTest extends Scenario {
@@ -24,8 +24,10 @@ class LiveInsertsTest extends Scenario {
     private final AtomicLong ids = new AtomicLong(100);
 
     private Background writers() {
-        Runnable quick = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleep(0.03) FROM numbers(3)".formatted(ids.getAndAdd(3)));
-        Runnable slow = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleepEachRow(0.04) FROM numbers(4)".formatted(ids.getAndAdd(4))
+        Runnable quick = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleep(0.03) FROM numbers(3)"
+                .formatted(ids.getAndAdd(3)));
+        Runnable slow = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleepEachRow(0.04) FROM numbers(4)"
+                        .formatted(ids.getAndAdd(4))
                 + " SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, min_insert_block_size_bytes = 1");
         return new Background(List.of(quick, quick, slow));
     }
@@ -51,7 +53,8 @@ class LiveInsertsTest extends Scenario {
     }
 
     /** {@code deployment} gives the work for a step, whose result is in the table that {@code table} names. */
-    private void crashAfterEachStep(int first, IntFunction<Deployment> deployment, IntFunction<String> table) throws Exception {
+    private void crashAfterEachStep(int first, IntFunction<Deployment> deployment, IntFunction<String> table)
+            throws Exception {
         String source = ddl("src");
         boolean reached = true;
         for (int step = EXHAUSTIVE ? 1 : first; reached || (EXHAUSTIVE && step <= 20); step += STRIDE) {
@@ -67,10 +70,13 @@ class LiveInsertsTest extends Scenario {
 
     @Test
     void createsAreExact() throws Exception {
-        crashAfterEachStep(2, step -> {
-            relations().forEach(name -> sql("DROP TABLE $." + name));
-            return Deployments.apply(built(mv("m", "select id, k from $.src")));
-        }, step -> "m");
+        crashAfterEachStep(
+                2,
+                step -> {
+                    relations().forEach(name -> sql("DROP TABLE $." + name));
+                    return Deployments.apply(built(mv("m", "select id, k from $.src")));
+                },
+                step -> "m");
     }
 
     @Test
@@ -81,27 +87,40 @@ class LiveInsertsTest extends Scenario {
 
     @Test
     void aViewAddedToASharedTargetIsExact() throws Exception {
-        crashAfterEachStep(3, step -> {
-            relations().forEach(name -> sql("DROP TABLE $." + name));
-            Models target = table("t", "select id from $.src where 0");
-            Models even = feed("even", "t", "select id from $.src where id % 2 = 0").config("catchup", false);
-            apply(target, even);
-            sql("INSERT INTO $.t SELECT id FROM $.src WHERE id % 2 = 0");
-            return Deployments.apply(built(target, even, feed("odd", "t", "select id from $.src where id % 2 = 1")));
-        }, step -> "t");
+        crashAfterEachStep(
+                3,
+                step -> {
+                    relations().forEach(name -> sql("DROP TABLE $." + name));
+                    Models target = table("t", "select id from $.src where 0");
+                    Models even = feed("even", "t", "select id from $.src where id % 2 = 0")
+                            .config("catchup", false);
+                    apply(target, even);
+                    sql("INSERT INTO $.t SELECT id FROM $.src WHERE id % 2 = 0");
+                    return Deployments.apply(
+                            built(target, even, feed("odd", "t", "select id from $.src where id % 2 = 1")));
+                },
+                step -> "t");
     }
 
     @Test
     void aSharedTargetIsRebuiltExactly() throws Exception {
-        Models[] models = {table("t", "select id from $.src where 0"), feed("even", "t", "select id from $.src where id % 2 = 0"), feed("odd", "t", "select id from $.src where id % 2 = 1")};
+        Models[] models = {
+            table("t", "select id from $.src where 0"),
+            feed("even", "t", "select id from $.src where id % 2 = 0"),
+            feed("odd", "t", "select id from $.src where id % 2 = 1")
+        };
         apply(models);
         crashAfterEachStep(4, step -> refreshing(models), step -> "t");
     }
 
     private Models[] chain() {
         return new Models[] {
-            mv("sums", "select k, count() as n from $.src group by k").config("engine", "SummingMergeTree").config("order_by", "k"),
-            mv("total", "select 1 as one, sum(n) as n from $.sums").config("engine", "SummingMergeTree").config("order_by", "one"),
+            mv("sums", "select k, count() as n from $.src group by k")
+                    .config("engine", "SummingMergeTree")
+                    .config("order_by", "k"),
+            mv("total", "select 1 as one, sum(n) as n from $.sums")
+                    .config("engine", "SummingMergeTree")
+                    .config("order_by", "one"),
             mv("sibling", "select id from $.src")
         };
     }
@@ -110,7 +129,9 @@ class LiveInsertsTest extends Scenario {
     void aChainAndItsSiblingsShareOneCatchUp() throws Exception {
         for (Deployment deployment : List.of(Deployments.apply(built(chain())), refreshing(chain()))) {
             try (Background writers = writers()) {
-                assertThat(succeeded(pipeline.deploy(deployment)).statements()).filteredOn(sql -> sql.contains("ADD COLUMN")).hasSize(1);
+                assertThat(succeeded(pipeline.deploy(deployment)).statements())
+                        .filteredOn(sql -> sql.contains("ADD COLUMN"))
+                        .hasSize(1);
             }
             assertThat(value("SELECT sum(n) FROM $.total")).isEqualTo(value("SELECT count() FROM $.src"));
             assertThat(value(CONTENTS + "sibling")).isEqualTo(value(CONTENTS + "src"));
@@ -125,7 +146,9 @@ class LiveInsertsTest extends Scenario {
             try (Background writers = writers()) {
                 interrupted(step, Deployments.apply(built(chain())));
             }
-            assertThat(value("SELECT sum(n) FROM $.total")).as("step %d", step).isEqualTo(value("SELECT count() FROM $.src"));
+            assertThat(value("SELECT sum(n) FROM $.total"))
+                    .as("step %d", step)
+                    .isEqualTo(value("SELECT count() FROM $.src"));
             assertThat(value(CONTENTS + "sibling")).as("step %d", step).isEqualTo(value(CONTENTS + "src"));
         }
     }
@@ -134,7 +157,9 @@ class LiveInsertsTest extends Scenario {
     void aChainOfExplicitTargetsIsConnectedAtItsRootLast() throws Exception {
         try (Background writers = writers()) {
             apply(
-                    table("sums", "select k, count() as n from $.src where 0 group by k").config("engine", "SummingMergeTree").config("order_by", "k"),
+                    table("sums", "select k, count() as n from $.src where 0 group by k")
+                            .config("engine", "SummingMergeTree")
+                            .config("order_by", "k"),
                     feed("root", "sums", "select k, count() as n from $.src group by k"),
                     table("total", "select toUInt64(0) as n where 0"),
                     feed("leaf", "total", "select sum(n) as n from $.sums"));
@@ -166,14 +191,17 @@ class LiveInsertsTest extends Scenario {
     void aLiveSourceThatFoldsRowsIsHeldWithTheChoices() throws Exception {
         sql("CREATE OR REPLACE TABLE $.src (id UInt64, k UInt8) ENGINE = SummingMergeTree ORDER BY id");
         try (Background writers = writers()) {
-            assertThat(reason(Outcome.HELD, mv("m", "select id, k + sleep(0.2) as k from $.src"))).contains("folds", "catchup: false");
+            assertThat(reason(Outcome.HELD, mv("m", "select id, k + sleep(0.2) as k from $.src")))
+                    .contains("folds", "catchup: false");
         }
         apply(mv("m", "select id, k from $.src"));
         assertThat(count("m")).isEqualTo(count("src"));
     }
 
     private void awaitQuery(String pattern) {
-        await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20))
-                .until(() -> !sql("SELECT 1 FROM system.processes WHERE query LIKE '" + pattern + "%'").isEmpty());
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> !sql("SELECT 1 FROM system.processes WHERE query LIKE '" + pattern + "%'")
+                        .isEmpty());
     }
 }

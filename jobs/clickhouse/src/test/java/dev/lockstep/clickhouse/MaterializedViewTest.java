@@ -1,23 +1,25 @@
 package dev.lockstep.clickhouse;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
-import java.util.List;
-import java.util.Map;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lockstep.core.report.Report;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MaterializedViewTest extends Scenario {
     private static String branches(String... namesAndFilters) {
         return Arrays.stream(namesAndFilters)
                 .map(branch -> branch.split(":"))
-                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n".formatted(branch[0], branch[1]))
+                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n"
+                        .formatted(branch[0], branch[1]))
                 .collect(joining("union all\n"));
     }
 
@@ -28,7 +30,9 @@ class MaterializedViewTest extends Scenario {
     @ParameterizedTest
     @CsvSource({"true, 101", "false, 1"})
     void catchupDecidesTheRowsAndNotTheShape(boolean catchup, long rows) {
-        Models model = mv("m", "select id, k from $.src").config("catchup", catchup).config("order_by", "id")
+        Models model = mv("m", "select id, k from $.src")
+                .config("catchup", catchup)
+                .config("order_by", "id")
                 .config("indexes", List.of(Map.of("name", "i", "definition", "k TYPE minmax")))
                 .config("projections", List.of(Map.of("name", "p", "query", "select k, count() group by k")));
         assertThat(apply(model).statements()).noneMatch(sql -> sql.contains("_lockstep_epoch"));
@@ -44,7 +48,9 @@ class MaterializedViewTest extends Scenario {
     void aChangedQueryIsModifiedInPlaceAndAChangedKeyIsHeld() {
         apply(mv("m", "select id, k from $.src"));
         Models edited = mv("m", "select id, k from $.src where k = 0");
-        assertThat(apply(edited).statements()).anyMatch(sql -> sql.contains("MODIFY QUERY")).allMatch(sql -> sql.startsWith("ALTER"));
+        assertThat(apply(edited).statements())
+                .anyMatch(sql -> sql.contains("MODIFY QUERY"))
+                .allMatch(sql -> sql.startsWith("ALTER"));
         sql("INSERT INTO $.src VALUES (100, 0), (101, 1)");
         assertThat(count("m")).isEqualTo(101);
         assertSettled(edited);
@@ -66,7 +72,9 @@ class MaterializedViewTest extends Scenario {
                 assertThat(reason(Outcome.FAILED, model)).contains("on_schema_change");
             } else {
                 apply(model);
-                assertThat(String.join(" ", sql("SELECT name FROM system.columns WHERE database = '$' AND table = 'm'"))).isEqualTo(edit[1]);
+                assertThat(String.join(
+                                " ", sql("SELECT name FROM system.columns WHERE database = '$' AND table = 'm'")))
+                        .isEqualTo(edit[1]);
                 assertSettled(model);
             }
         }
@@ -76,7 +84,9 @@ class MaterializedViewTest extends Scenario {
 
     @Test
     void branchesAreAddedRenamedAndRemovedAlone() {
-        Models reader = mv("sums", "select k, count() as n from $.m group by k").config("engine", "SummingMergeTree").config("order_by", "k");
+        Models reader = mv("sums", "select k, count() as n from $.m group by k")
+                .config("engine", "SummingMergeTree")
+                .config("order_by", "k");
         apply(mv("m", branches("a:k = 0", "b:k = 1")), reader);
         apply(mv("m", branches("a:k = 0", "b:k = 1", "c:k = 2", "d:k = 3")), reader);
         assertThat(count("m")).isEqualTo(40);
@@ -105,7 +115,12 @@ class MaterializedViewTest extends Scenario {
 
     @Test
     void eachViewFillsAnExplicitTargetOnceWhicheverIsRefreshed() {
-        Models[] models = {target(), feed("low", "t", "select id, k from $.src where k < 5"), feed("high", "t", "select k, id from $.src where k >= 5"), table("total", "select count() as n from $.t")};
+        Models[] models = {
+            target(),
+            feed("low", "t", "select id, k from $.src where k < 5"),
+            feed("high", "t", "select k, id from $.src where k >= 5"),
+            table("total", "select count() as n from $.t")
+        };
         apply(models);
         assertThat(value("SELECT n FROM $.total")).isEqualTo("100");
         assertSettled(models);
@@ -113,7 +128,9 @@ class MaterializedViewTest extends Scenario {
         assertThat(run(models).model("t").getStatements()).isEmpty();
         for (String[] selected : new String[][] {{"t"}, {"low"}, {"t", "low"}, {"t", "low", "high"}}) {
             succeeded(pipeline.deploy(Deployments.select(refreshing(models), selected)));
-            assertThat(value("SELECT count(), sum(id) FROM $.t")).as(String.join(" ", selected)).isEqualTo("100 4950");
+            assertThat(value("SELECT count(), sum(id) FROM $.t"))
+                    .as(String.join(" ", selected))
+                    .isEqualTo("100 4950");
         }
         apply(models);
         assertSettled(models);
@@ -159,7 +176,12 @@ class MaterializedViewTest extends Scenario {
 
     @Test
     void aRebuiltTableDoesNotLeaveItsViewsStale() {
-        Models[] models = {table("base", "select id, k from $.src"), mv("m", "select id from $.base"), target(), feed("f", "t", "select id, k from $.base")};
+        Models[] models = {
+            table("base", "select id, k from $.src"),
+            mv("m", "select id from $.base"),
+            target(),
+            feed("f", "t", "select id, k from $.base")
+        };
         apply(models);
         sql("INSERT INTO $.src VALUES (100, 0)");
         run(models);
@@ -169,23 +191,31 @@ class MaterializedViewTest extends Scenario {
     }
 
     @Test
-void aNullTableHasNoHistoryAndPassesOnThatOfItsViews() {
-Models[] models = {target().config("engine", "Null"), feed("f", "t", "select id, k from $.src"), mv("m", "select id from $.t"), table("total", "select count() as n from $.m")};
-apply(models);
-sql("INSERT INTO $.src VALUES (100, 0)");
+    void aNullTableHasNoHistoryAndPassesOnThatOfItsViews() {
+        Models[] models = {
+            target().config("engine", "Null"),
+            feed("f", "t", "select id, k from $.src"),
+            mv("m", "select id from $.t"),
+            table("total", "select count() as n from $.m")
+        };
+        apply(models);
+        sql("INSERT INTO $.src VALUES (100, 0)");
 
-assertThat(value("SELECT n FROM $.total")).isEqualTo("100");
-assertThat(count("m")).isEqualTo(101);
-assertSettled(models);
-}
+        assertThat(value("SELECT n FROM $.total")).isEqualTo("100");
+        assertThat(count("m")).isEqualTo(101);
+        assertSettled(models);
+    }
 
-@Test void othersViewsStayAndAreNamed() {
+    @Test
+    void othersViewsStayAndAreNamed() {
         apply(mv("m", "select id, k from $.src"));
         sql("CREATE DATABASE $_other");
         sql("CREATE MATERIALIZED VIEW $_other.theirs TO $.m AS SELECT id, k FROM $.src");
 
-        assertThat(reason(Outcome.HELD, model("view", "m", "select id, k from $.src"))).contains("_other.theirs");
-        assertThat(reason(Outcome.REBUILT, table("m", "select id, k from $.src"))).contains("_other.theirs");
+        assertThat(reason(Outcome.HELD, model("view", "m", "select id, k from $.src")))
+                .contains("_other.theirs");
+        assertThat(reason(Outcome.REBUILT, table("m", "select id, k from $.src")))
+                .contains("_other.theirs");
         assertThat(relations()).containsExactly("m");
         assertThat(value("EXISTS $_other.theirs")).isEqualTo("1");
     }
@@ -193,7 +223,8 @@ assertSettled(models);
     @Test
     void whatWouldNeverFireIsRefusedAndAViewOnTheRightOfAJoinIsNot() {
         Models plain = model("view", "v", "select id from $.src");
-        assertThat(reason(Outcome.FAILED, plain, mv("m", "with c as (select * from $.v) select id from c"))).contains("would never fire");
+        assertThat(reason(Outcome.FAILED, plain, mv("m", "with c as (select * from $.v) select id from c")))
+                .contains("would never fire");
         assertThat(relations()).containsExactly("v");
         apply(plain, mv("m", "select s.id as id from $.src s join $.v v on s.id = v.id"));
         assertThat(count("m")).isEqualTo(100);
@@ -202,7 +233,12 @@ assertSettled(models);
     @Test
     void pruningDropsViewsBeforeTheirTables() {
         Models kept = model("view", "kept", "select 1 as x");
-        apply(kept, mv("m", branches("a:k = 0", "b:k = 1")), mv("n", "select id from $.m"), target(), feed("f", "t", "select id, k from $.src"));
+        apply(
+                kept,
+                mv("m", branches("a:k = 0", "b:k = 1")),
+                mv("n", "select id from $.m"),
+                target(),
+                feed("f", "t", "select id, k from $.src"));
         succeeded(pipeline.deploy(Deployments.of(options -> options.setPrune(true), built(kept))));
 
         assertThat(relations()).containsExactly("kept");

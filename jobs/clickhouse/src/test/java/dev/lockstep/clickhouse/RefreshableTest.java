@@ -1,18 +1,19 @@
 package dev.lockstep.clickhouse;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lockstep.core.testing.Models;
 import dev.lockstep.core.warehouse.Inspector;
+import dev.lockstep.events.Outcome;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import dev.lockstep.core.testing.Models;
-import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RefreshableTest extends Scenario {
     private static final Map<String, Object> YEARLY = Map.of("interval", "EVERY 12 MONTH");
@@ -27,14 +28,24 @@ class RefreshableTest extends Scenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, true, false", "true, false, false", "false, true, false", "false, false, false", "true, true, true", "false, true, true"})
+    @CsvSource({
+        "true, true, false",
+        "true, false, false",
+        "false, true, false",
+        "false, false, false",
+        "true, true, true",
+        "false, true, true"
+    })
     void eachRowLandsOnceWithACrashAfterEachStep(boolean append, boolean catchup, boolean explicit) {
         boolean crashed = true;
         for (int step = 1; crashed; step++) {
             String name = "m" + step;
             Models table = table("t" + step, "select id, k from $.src where 0");
-            Models model = (explicit ? feed(name, "t" + step, "select id, k from $.src") : mv(name, "select id, k from $.src"))
-                    .config("refreshable", append ? APPENDING : YEARLY).config("catchup", catchup);
+            Models model = (explicit
+                            ? feed(name, "t" + step, "select id, k from $.src")
+                            : mv(name, "select id, k from $.src"))
+                    .config("refreshable", append ? APPENDING : YEARLY)
+                    .config("catchup", catchup);
             apply(table);
             pipeline.crashAfterStep(step);
             apply(table, model);
@@ -55,9 +66,21 @@ class RefreshableTest extends Scenario {
 
     @Test
     void aChainIsOrderedByDependsOnAndCompleteDownstream() {
-        Models second = mv("a", "select k, count() as n from $.m group by k").parents().config("refreshable",
-                Map.of("interval", "EVERY 1 YEAR", "randomize", "60 MINUTE", "depends_on", in("$.m_mv"), "depends_on_validation", true));
-        Models leaf = Models.table(db + "_other.leaf", in("select sum(n) as n from $.a")).parents(db + ".a");
+        Models second = mv("a", "select k, count() as n from $.m group by k")
+                .parents()
+                .config(
+                        "refreshable",
+                        Map.of(
+                                "interval",
+                                "EVERY 1 YEAR",
+                                "randomize",
+                                "60 MINUTE",
+                                "depends_on",
+                                in("$.m_mv"),
+                                "depends_on_validation",
+                                true));
+        Models leaf = Models.table(db + "_other.leaf", in("select sum(n) as n from $.a"))
+                .parents(db + ".a");
         assertThat(reason(Outcome.FAILED, second)).contains(in("$.m_mv"), "system.view_refreshes");
 
         apply(second, leaf, refreshable(YEARLY));
@@ -74,7 +97,9 @@ class RefreshableTest extends Scenario {
         Models sooner = refreshable(Map.of("interval", "EVERY 1 MONTH", "append", true));
         apply(sooner);
         Models edited = sooner.with(edit -> edit.setSql(in("select id, k from $.src where k = 0")));
-        assertThat(apply(edited).statements()).anyMatch(sql -> sql.contains("MODIFY QUERY")).noneMatch(sql -> sql.contains("REFRESH"));
+        assertThat(apply(edited).statements())
+                .anyMatch(sql -> sql.contains("MODIFY QUERY"))
+                .noneMatch(sql -> sql.contains("REFRESH"));
         sql("SYSTEM WAIT VIEW $.m_mv");
 
         assertThat(ddl("m_mv")).contains("EVERY 1 MONTH", "k = 0");
@@ -87,7 +112,9 @@ class RefreshableTest extends Scenario {
         Models child = table("child", "select count() as n from $.m");
         apply(refreshable(YEARLY), child);
         Models sooner = refreshable(Map.of("interval", "EVERY 1 MONTH"));
-        assertThat(apply(sooner, child).statements()).anyMatch(sql -> sql.contains("MODIFY REFRESH")).allMatch(sql -> sql.startsWith("ALTER") && !sql.contains("MODIFY QUERY"));
+        assertThat(apply(sooner, child).statements())
+                .anyMatch(sql -> sql.contains("MODIFY REFRESH"))
+                .allMatch(sql -> sql.startsWith("ALTER") && !sql.contains("MODIFY QUERY"));
 
         apply(sooner.with(edit -> edit.setSql(in("select id, k from $.src where k = 0"))), child);
         assertThat(value("SELECT n FROM $.child")).isEqualTo("10");
@@ -100,7 +127,8 @@ class RefreshableTest extends Scenario {
         Models model = explicit ? feed("m", "t", "select id, k from $.src") : mv("m", "select id, k from $.src");
         apply(target(), model);
         for (Object kind : List.of(YEARLY, APPENDING, false)) {
-            assertThat(reason(Outcome.HELD, target(), model.config("refreshable", kind))).contains("--full-refresh");
+            assertThat(reason(Outcome.HELD, target(), model.config("refreshable", kind)))
+                    .contains("--full-refresh");
             fullRefresh(target(), model);
             assertThat(count(explicit ? "t" : "m")).as("%s", kind).isEqualTo(100);
             assertSettled(target(), model);
@@ -109,7 +137,8 @@ class RefreshableTest extends Scenario {
 
     @Test
     void branchesWithoutAppendAreOneView() {
-        apply(mv("m", "--a:begin\nselect id from $.src\n--a:end\nunion all\n--b:begin\nselect id from $.src\n--b:end").config("refreshable", YEARLY));
+        apply(mv("m", "--a:begin\nselect id from $.src\n--a:end\nunion all\n--b:begin\nselect id from $.src\n--b:end")
+                .config("refreshable", YEARLY));
         assertThat(relations()).containsExactly("m", "m_mv");
         assertThat(count("m")).isEqualTo(200);
     }
@@ -118,7 +147,12 @@ class RefreshableTest extends Scenario {
     void aViewWithoutAppendDoesNotShareItsTarget() {
         Models regular = feed("f", "t", "select id, k from $.src");
         apply(target(), regular);
-        assertThat(reason(Outcome.FAILED, target(), regular, feed("g", "t", "select id, k from $.src").config("refreshable", YEARLY))).contains("wipes");
+        assertThat(reason(
+                        Outcome.FAILED,
+                        target(),
+                        regular,
+                        feed("g", "t", "select id, k from $.src").config("refreshable", YEARLY)))
+                .contains("wipes");
         assertThat(count("t")).isEqualTo(100);
     }
 
@@ -128,11 +162,19 @@ class RefreshableTest extends Scenario {
         apply(model);
         sql("INSERT INTO $.src VALUES (100, 0)");
         sql("SYSTEM REFRESH VIEW $.m_mv");
-        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(
-                TestServer.SESSION.inspect(new Inspector.Scope(Set.of(), Set.of(model.build().getRelation()))).relations().toString())
-                .contains("its last refresh failed"));
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(TestServer.SESSION
+                                .inspect(new Inspector.Scope(
+                                        Set.of(), Set.of(model.build().getRelation())))
+                                .relations()
+                                .toString())
+                        .contains("its last refresh failed"));
 
-        reason(Outcome.FAILED, mv("n", "select throwIf(id = 100) as x from $.src").config("refreshable", YEARLY).config("catchup", false));
+        reason(
+                Outcome.FAILED,
+                mv("n", "select throwIf(id = 100) as x from $.src")
+                        .config("refreshable", YEARLY)
+                        .config("catchup", false));
         assertThat(relations()).containsExactly("m", "m_mv");
     }
 }

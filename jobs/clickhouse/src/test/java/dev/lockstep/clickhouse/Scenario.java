@@ -1,21 +1,22 @@
 package dev.lockstep.clickhouse;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import dev.lockstep.events.DataTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.core.admit.Deployment;
-import dev.lockstep.events.DeploymentOutcome;
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
-import java.util.List;
 import dev.lockstep.core.testing.LocalPipeline;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.events.DataTest;
+import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelResult;
-import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
-import dev.lockstep.core.report.Report;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 
 /** A test with a database of its own, written {@code $} in SQL and names, and a pipeline with an empty log. */
 abstract class Scenario {
@@ -25,7 +26,8 @@ abstract class Scenario {
     @BeforeEach
     void createSource() {
         sql("CREATE DATABASE $");
-        sql("CREATE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
+        sql(
+                "CREATE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
     }
 
     @AfterEach
@@ -59,7 +61,9 @@ abstract class Scenario {
 
     /** Its parents are the relations that the query names. */
     Models model(String materialized, String name, String query) {
-        String[] parents = Pattern.compile("\\$\\.\\w+").matcher(query).results()
+        String[] parents = Pattern.compile("\\$\\.\\w+")
+                .matcher(query)
+                .results()
                 .map(parent -> in(parent.group()))
                 .distinct()
                 .toArray(String[]::new);
@@ -79,7 +83,11 @@ abstract class Scenario {
     }
 
     static Models test(Models model, String kind, String column) {
-        return model.with(edit -> edit.setTests(List.of(DataTest.newBuilder().setName(kind + "_" + column).setKind(kind).setColumn(column).build())));
+        return model.with(edit -> edit.setTests(List.of(DataTest.newBuilder()
+                .setName(kind + "_" + column)
+                .setKind(kind)
+                .setColumn(column)
+                .build())));
     }
 
     static List<ModelDefinition> built(Models... models) {

@@ -1,24 +1,24 @@
 package dev.lockstep.clickhouse;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.lockstep.embedded.Loopback;
-import java.util.Map;
-import dev.lockstep.core.testing.Models;
-import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lockstep.core.model.Secrets;
-import dev.lockstep.core.warehouse.Session;
-import dev.lockstep.events.Step;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.lockstep.core.warehouse.WarehouseException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lockstep.core.model.Secrets;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.warehouse.Session;
+import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.embedded.Loopback;
+import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Planned;
+import dev.lockstep.events.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTest extends Scenario {
     private static String address(Map<String, Object> keys) {
@@ -44,8 +44,10 @@ class SessionTest extends Scenario {
     @Test
     void customSettingsAndTheProfilesSchemaApply() throws Exception {
         List<String> values = new ArrayList<>();
-        try (Session session = new ClickHouse().open(TestServer.profile(Map.of("schema", db, "custom_settings", Map.of("max_threads", 3))))) {
-            session.query("SELECT getSetting('max_threads'), count(), NULL, 'a\\tb' FROM src", header -> {}, values::addAll);
+        try (Session session = new ClickHouse()
+                .open(TestServer.profile(Map.of("schema", db, "custom_settings", Map.of("max_threads", 3))))) {
+            session.query(
+                    "SELECT getSetting('max_threads'), count(), NULL, 'a\\tb' FROM src", header -> {}, values::addAll);
         }
         assertThat(values).containsExactly("3", "100", null, "a\tb");
     }
@@ -53,11 +55,23 @@ class SessionTest extends Scenario {
     @Test
     void aWrongPasswordIsDeniedAndAClosedPortUnreachable() throws Exception {
         assertThat(failure(Map.of("password", "wrong"), "SELECT 1").kind()).isEqualTo(Kind.DENIED);
-        assertThat(failure(Map.of("port", Loopback.freePort()), "SELECT 1").kind()).isEqualTo(Kind.UNREACHABLE);
+        assertThat(failure(Map.of("port", Loopback.freePort()), "SELECT 1").kind())
+                .isEqualTo(Kind.UNREACHABLE);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"toUInt64(s)", "toDate(s)", "CAST(s, 'Enum8(\\'a\\' = 1)')", "toIPv4(s)", "toUUID(s)", "toDecimal32(s, 2)", "toDecimal32(n, 5)", "accurateCast(n, 'UInt8')", "nope + (SELECT any(s) FROM $.private)"})
+    @ValueSource(
+            strings = {
+                "toUInt64(s)",
+                "toDate(s)",
+                "CAST(s, 'Enum8(\\'a\\' = 1)')",
+                "toIPv4(s)",
+                "toUUID(s)",
+                "toDecimal32(s, 2)",
+                "toDecimal32(n, 5)",
+                "accurateCast(n, 'UInt8')",
+                "nope + (SELECT any(s) FROM $.private)"
+            })
     void errorsHoldNoValueFromARow(String expression) {
         sql("CREATE TABLE $.private ENGINE = Log AS SELECT 'Jane Doe' AS s, 987654321 AS n");
         WarehouseException error = failure(Map.of(), in("SELECT " + expression + " FROM $.private"));
@@ -82,9 +96,12 @@ class SessionTest extends Scenario {
         pipeline.crashAfterStep(1);
         apply(table("t", "select 2 as x"));
         Step late = pipeline.log().stream()
-                .flatMap(record -> record.getBody() instanceof Planned planned ? planned.getChangeset().getPlan().getSteps().stream() : Stream.empty())
+                .flatMap(record -> record.getBody() instanceof Planned planned
+                        ? planned.getChangeset().getPlan().getSteps().stream()
+                        : Stream.empty())
                 .filter(step -> step.getSql().startsWith("EXCHANGE"))
-                .findFirst().orElseThrow();
+                .findFirst()
+                .orElseThrow();
 
         assertThatThrownBy(() -> sql(late.getSql().split(";")[0])).hasMessageContaining("UNKNOWN_TABLE");
         assertThat(value("SELECT x FROM $.t")).isEqualTo("2");

@@ -42,7 +42,9 @@ final class TestServer {
                 "threads",
                 4));
         keys.putAll(overrides);
-        return new Profile(new Config("profile", new ObjectMapper().valueToTree(keys)), Map.of("SALT", "pepper-4711", "WEAK", "rc"));
+        return new Profile(
+                new Config("profile", new ObjectMapper().valueToTree(keys)),
+                Map.of("SALT", "pepper-4711", "WEAK", "rc"));
     }
 
     static String newSchema() {

@@ -1,12 +1,13 @@
 package dev.lockstep.clickhouse;
 
-import dev.lockstep.core.model.BadInput;
-import java.util.Map;
-import dev.lockstep.core.testing.Models;
-import org.junit.jupiter.api.Test;
-import dev.lockstep.clickhouse.model.Views;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.testing.Models;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class ValidationTest {
     private static Models mv(String sql) {
@@ -50,7 +51,10 @@ class ValidationTest {
     void anUnmarkedUnionIsRefusedOnlyWhereItDrivesTheView() {
         assertRefused(mv("select 1 from d.s union all select 2 from d.t"), "first branch");
         assertRefused(mv("with u as (select 1 from d.s union all select 2 from d.t) select * from u"), "first branch");
-        assertThat(Views.of(mv("select extract(day from at) from d.s where 1 in (select 1 union all select 2)").build()).orElseThrow().sources())
+        assertThat(Views.of(mv("select extract(day from at) from d.s where 1 in (select 1 union all select 2)")
+                                .build())
+                        .orElseThrow()
+                        .sources())
                 .containsExactly(Models.relation("d.s"));
     }
 
@@ -58,15 +62,24 @@ class ValidationTest {
     void refreshable() {
         assertRefused(mv("select 1 from d.s").config("refreshable", true), "must be a dictionary");
         assertRefused(mv("select 1 from d.s").config("refreshable", Map.of("append", true)), "interval is missing");
-        assertThat(Views.of(mv("select 1 from d.s").config("refreshable", false).build())).isEqualTo(Views.of(mv("select 1 from d.s").build()));
+        assertThat(Views.of(mv("select 1 from d.s").config("refreshable", false).build()))
+                .isEqualTo(Views.of(mv("select 1 from d.s").build()));
     }
 
     @Test
     void whatIsNotSupportedIsNamedAndWhatDbtIgnoresIsIgnored() {
         assertRefused(Models.of("distributed_table", "d.m", "select 1"), "distributed_table");
-        assertRefused(Models.of("incremental", "d.m", "select 1").config("incremental_strategy", "microbatch"), "microbatch");
-        assertRefused(Models.table("d.m", "select 1").config("sql_header", "create function f as () -> 1"), "sql_header");
+        assertRefused(
+                Models.of("incremental", "d.m", "select 1").config("incremental_strategy", "microbatch"), "microbatch");
+        assertRefused(
+                Models.table("d.m", "select 1").config("sql_header", "create function f as () -> 1"), "sql_header");
         assertRefused(Models.table("d.m", "select 1; drop table x"), "more than one statement");
-        assertThat(new ClickHouse().planner().validate(Models.view("d.m", "select 1").config("incremental_strategy", "merge").config("engine", Map.of()).build())).isEmpty();
+        assertThat(new ClickHouse()
+                        .planner()
+                        .validate(Models.view("d.m", "select 1")
+                                .config("incremental_strategy", "merge")
+                                .config("engine", Map.of())
+                                .build()))
+                .isEmpty();
     }
 }

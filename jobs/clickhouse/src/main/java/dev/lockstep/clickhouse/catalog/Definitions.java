@@ -116,7 +116,9 @@ public final class Definitions {
             attributes.put(
                     element.value(0).toLowerCase(Locale.ROOT) + "." + element.value(1),
                     element.from(2).text());
-        } else if (Staging.isEpochColumn(element.value(0))) { attributes.put(element.value(0), element.from(1).text()); } else {
+        } else if (Staging.isEpochColumn(element.value(0))) {
+            attributes.put(element.value(0), element.from(1).text());
+        } else {
             Code definition = element.from(1);
             Map<String, String> parts = new TreeMap<>();
             clauses(definition, COLUMN_CLAUSES)

@@ -75,7 +75,7 @@ public final class Backfill {
         CatchUp work = work();
         List<RelationName> live = work.liveSources();
         announce(work);
-if (!live.isEmpty()) {
+        if (!live.isEmpty()) {
             live.forEach(source -> work.alterSource(draft, Lane.DDL, source, "ADD COLUMN %s UInt8 MATERIALIZED 0"));
             CatchUp.drain(draft, live);
             // A part without the column would show whatever the expression gives when it is read.
@@ -106,7 +106,7 @@ if (!live.isEmpty()) {
         cascade(reader -> reader.observed().getMark() == null);
         CatchUp work = work();
         announce(work);
-RelationName batch = draft.staging(Staging.BATCH, first.name());
+        RelationName batch = draft.staging(Staging.BATCH, first.name());
         first.target().fillLike(draft, batch, first.rows(), Target.filled(batch, work.run()), false);
         staged.put(first.name(), Staging.BATCH);
         work.targets().stream().skip(1).forEach(target -> fill(work, target));
@@ -115,12 +115,14 @@ RelationName batch = draft.staging(Staging.BATCH, first.name());
     }
 
     /** Work that touches other relations says so first, or nobody would know where to clear up. */
-private void announce(CatchUp work) {
-work.targets().stream().skip(1).forEach(target -> Leftovers.sweep(draft, target.name()));
-if (work.wide()) { write(work, draft.staging(Staging.JOURNAL, first.name()), false, Map.of()); }
-}
+    private void announce(CatchUp work) {
+        work.targets().stream().skip(1).forEach(target -> Leftovers.sweep(draft, target.name()));
+        if (work.wide()) {
+            write(work, draft.staging(Staging.JOURNAL, first.name()), false, Map.of());
+        }
+    }
 
-private void finish(CatchUp work, Map<String, String> guards) {
+    private void finish(CatchUp work, Map<String, String> guards) {
         Handover handover = new Handover(draft, work, false, true);
         if (Handover.simple(work)) {
             handover.swap(guards);

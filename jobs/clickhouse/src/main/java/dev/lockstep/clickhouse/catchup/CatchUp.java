@@ -54,9 +54,11 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
     }
 
     /** Whether it changes a source, or more than one table. */
-boolean wide() { return targets.size() > 1 || !liveSources().isEmpty(); }
+    boolean wide() {
+        return targets.size() > 1 || !liveSources().isEmpty();
+    }
 
-boolean gated(Feed feed) {
+    boolean gated(Feed feed) {
         return feed.fills() && liveSources().contains(feed.source());
     }
 
@@ -74,11 +76,15 @@ boolean gated(Feed feed) {
         String column = Staging.epochColumn(run);
         for (RelationName source : liveSources()) {
             if (interrupted) {
-                if (draft.stored(source).filter(table -> !table.attribute(column).isEmpty()).isEmpty()) {
+                if (draft.stored(source)
+                        .filter(table -> !table.attribute(column).isEmpty())
+                        .isEmpty()) {
                     continue;
                 }
-                draft.ddl(source, "KILL MUTATION WHERE %s AND position(command, %s) > 0"
-                        .formatted(Sql.about(source, "table"), Sql.literal("MATERIALIZE COLUMN " + column)));
+                draft.ddl(
+                        source,
+                        "KILL MUTATION WHERE %s AND position(command, %s) > 0"
+                                .formatted(Sql.about(source, "table"), Sql.literal("MATERIALIZE COLUMN " + column)));
             }
             alterSource(draft, Lane.DDL, source, "DROP COLUMN IF EXISTS %s");
         }
@@ -109,8 +115,8 @@ boolean gated(Feed feed) {
         }
         try {
             // With one letter escaped, a secret's placeholder is stored as it is and not filled in.
-String work = JSON.writeValueAsString(this).replace("lockstep_secret", "lockstep_\\u0073ecret");
-Map<String, String> detail = Map.of(Details.CONCERNS, Details.ofRelations(concerns), WORK, work);
+            String work = JSON.writeValueAsString(this).replace("lockstep_secret", "lockstep_\\u0073ecret");
+            Map<String, String> detail = Map.of(Details.CONCERNS, Details.ofRelations(concerns), WORK, work);
             return Marks.format(new Mark(name, name, "", "", run, "", begun, detail));
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);

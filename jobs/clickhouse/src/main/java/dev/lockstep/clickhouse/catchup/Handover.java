@@ -261,8 +261,9 @@ final class Handover {
     /** The journal is closed first: while it says that the work has begun, a missing gap would be filled again. */
     private void clear(RelationName journal, Set<RelationName> gaps) {
         String drop = Draft.dropping(journal, Stored.VIEW);
-boolean several = work.targets().size() > 1;
-List<String> sql = new ArrayList<>(List.of(several ? Draft.commenting(journal, work.journal(journal, false)) : drop));
+        boolean several = work.targets().size() > 1;
+        List<String> sql =
+                new ArrayList<>(List.of(several ? Draft.commenting(journal, work.journal(journal, false)) : drop));
         for (Target target : work.targets()) {
             RelationName stage = draft.staging(Staging.STAGE, target.name());
             Optional<Stored> former = ours(target.name())
@@ -276,7 +277,11 @@ List<String> sql = new ArrayList<>(List.of(several ? Draft.commenting(journal, w
                 sql.add(Draft.dropping(fixed(Staging.ECHO, target), Stored.TABLE));
             }
             draft.script(target.name(), sql, Map.of());
-            sql = new ArrayList<>(); } if (several) { draft.ddl(journal, drop); }
+            sql = new ArrayList<>();
+        }
+        if (several) {
+            draft.ddl(journal, drop);
+        }
     }
 
     /** Whether this work has put the relation in place. */

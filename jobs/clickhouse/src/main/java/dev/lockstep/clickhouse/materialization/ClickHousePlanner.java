@@ -1,14 +1,11 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.core.model.Names;
-
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Leftovers;
 import dev.lockstep.clickhouse.model.Increment;
-import dev.lockstep.clickhouse.model.Schedule;
 import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.model.Views;
@@ -17,6 +14,7 @@ import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.core.warehouse.Planner;
@@ -32,13 +30,9 @@ import dev.lockstep.events.SchemaName;
 import dev.lockstep.events.Severity;
 import dev.lockstep.events.Step;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 
 /** Clears up after interrupted work, then leaves a model to the planner of its materialization. */
 public final class ClickHousePlanner implements Planner {
@@ -185,7 +179,8 @@ public final class ClickHousePlanner implements Planner {
             Optional<Mark> mark = Optional.ofNullable(view.observed().getMark());
             boolean orphan = mark.filter(own -> project.equals(Optional.of(own.getProject()))
                             && (own.getModel().equals(relation)
-                                    || (catalog.model(own.getModel()).isEmpty() && Names.schemaOf(own.getModel()).equals(Names.schemaOf(relation)))))
+                                    || (catalog.model(own.getModel()).isEmpty()
+                                            && Names.schemaOf(own.getModel()).equals(Names.schemaOf(relation)))))
                     .isPresent();
             if (orphan) {
                 draft.drop(view);

@@ -115,11 +115,18 @@ record Followers(Subject leader, Backfill backfill) {
         boolean stale = views.sources().stream().anyMatch(built::contains)
                 && target.own().stream().noneMatch(new Attachments(follower)::forgets);
         // A sibling that could not have taken the leader along may have had its turn already.
-boolean mutual = leader.tests().isEmpty() && !leader.spec().contracted()
- && leader.task().model().getPreHooks().equals(Hooks.settings(leader.task().model()))
- && Set.copyOf(leader.task().model().getParents()).equals(Set.copyOf(follower.task().model().getParents()))
- && leader.task().round() == 0;
-boolean again = mutual && follower.fullRefresh() && table.get().detail(Details.BUILT).isEmpty();
+        boolean mutual = leader.tests().isEmpty()
+                && !leader.spec().contracted()
+                && leader.task()
+                        .model()
+                        .getPreHooks()
+                        .equals(Hooks.settings(leader.task().model()))
+                && Set.copyOf(leader.task().model().getParents())
+                        .equals(Set.copyOf(follower.task().model().getParents()))
+                && leader.task().round() == 0;
+        boolean again = mutual
+                && follower.fullRefresh()
+                && table.get().detail(Details.BUILT).isEmpty();
         return table.get()
                         .mark()
                         .filter(mark -> mark.getProject().equals(leader.task().project()))

@@ -75,16 +75,21 @@ record OwnTarget(Subject subject, Views views) {
                 && old.isEmpty()
                 && subject.tests().isEmpty();
         Mark mark = Feeding.from(draft, mark(), views.sources());
-        Optional<RelationName> refresher = views.replaces() ? Optional.of(views.names().get(0)) : Optional.empty();
-subject.annotateAround(
+        Optional<RelationName> refresher =
+                views.replaces() ? Optional.of(views.names().get(0)) : Optional.empty();
+        subject.annotateAround(
                 () -> {
-                    Backfill backfill = new Backfill(subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
+                    Backfill backfill = new Backfill(
+                            subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
                     new Followers(subject, backfill).join();
                     backfill.plan(
                             () -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), spec.sql()));
                     if (ownRefresh) {
                         views.branches().forEach(feeding::start);
-draft.alter(subject.name(), List.of("MODIFY COMMENT " + Sql.literal(subject.comment(mark))), refresher);
+                        draft.alter(
+                                subject.name(),
+                                List.of("MODIFY COMMENT " + Sql.literal(subject.comment(mark))),
+                                refresher);
                     }
                 },
                 refresher);

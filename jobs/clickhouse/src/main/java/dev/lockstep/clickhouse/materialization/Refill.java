@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.materialization;
 
-import java.util.stream.Stream;
-
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -22,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Rebuilds a table that views of other models write to, so that each of those that is to fill it does so once. */
 record Refill(Subject subject, RelationName table, List<Stored> writers) {
@@ -31,12 +30,19 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
     Load load(
             Optional<Shape> shape,
             List<String> rows,
-            List<RelationName> dropped, Mark mark,
+            List<RelationName> dropped,
+            Mark mark,
             Function<Mark, String> comment) {
         List<Target.Comment> marks = new ArrayList<>();
         List<Stored> remade = writers.stream().filter(this::remade).toList();
-List<Feed> feeds = new Refill(subject, table, writers.stream().filter(view -> !remade.contains(view)).toList()).feeds(marks);
-List<RelationName> retired = Stream.concat(dropped.stream(), remade.stream().map(Stored::name)).toList();
+        List<Feed> feeds = new Refill(
+                        subject,
+                        table,
+                        writers.stream().filter(view -> !remade.contains(view)).toList())
+                .feeds(marks);
+        List<RelationName> retired = Stream.concat(
+                        dropped.stream(), remade.stream().map(Stored::name))
+                .toList();
         String run = Backfill.run(subject.task());
         Mark done = Details.with(
                 Details.with(Details.with(mark, Details.RUN, run), Details.ORIGIN, ""),
@@ -60,16 +66,24 @@ List<RelationName> retired = Stream.concat(dropped.stream(), remade.stream().map
     }
 
     private boolean selected(Stored view) {
-return view.name().equals(subject.name()) || subject.draft().catalog().children(table).stream().anyMatch(child -> child.getRelation().equals(view.name()));
-}
+        return view.name().equals(subject.name())
+                || subject.draft().catalog().children(table).stream()
+                        .anyMatch(child -> child.getRelation().equals(view.name()));
+    }
 
-/** A view that this full refresh is about to make anew as another kind goes now, and then fills the table itself. */
-private boolean remade(Stored view) {
-return subject.task().options().getFullRefresh() && selected(view)
-&& subject.draft().catalog().model(view.name()).flatMap(Views::of).filter(views -> !Feeding.sameKind(views, view)).isPresent();
-}
+    /** A view that this full refresh is about to make anew as another kind goes now, and then fills the table itself. */
+    private boolean remade(Stored view) {
+        return subject.task().options().getFullRefresh()
+                && selected(view)
+                && subject.draft()
+                        .catalog()
+                        .model(view.name())
+                        .flatMap(Views::of)
+                        .filter(views -> !Feeding.sameKind(views, view))
+                        .isPresent();
+    }
 
-/** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
+    /** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
     List<Feed> feeds(List<Target.Comment> marks) {
         Draft draft = subject.draft();
         Optional<Boolean> repopulate = draft.catalog()

@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.clickhouse.model.Schedule;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.RelationName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -8,12 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.lockstep.events.ModelDefinition;
 import java.util.Optional;
-import dev.lockstep.events.RelationName;
-import dev.lockstep.clickhouse.model.Schedule;
 import java.util.Set;
-import dev.lockstep.clickhouse.model.Views;
 
 /**
  * The order that views need and dbt's graph lacks. A view waits for the models of the views that it depends on. What
@@ -51,12 +51,16 @@ final class ViewOrder {
         for (ModelDefinition model : selected) {
             RelationName name = model.getRelation();
             Optional<Views> own = Optional.ofNullable(views.get(name));
-            own.flatMap(Views::schedule).map(Schedule::dependsOn).orElse(List.of())
+            own.flatMap(Views::schedule)
+                    .map(Schedule::dependsOn)
+                    .orElse(List.of())
                     .forEach(view -> entry(waits, name).add(modelOfView.getOrDefault(view, view)));
             for (RelationName parent : fillers.isEmpty() ? List.<RelationName>of() : model.getParents()) {
                 if (own.filter(fired -> fired.sources().contains(parent)).isPresent()) {
-                    fillers.getOrDefault(parent, List.of()).forEach(filler -> entry(waits, filler).add(name));
-                } else if (own.filter(writing -> writing.target().equals(parent)).isEmpty()) {
+                    fillers.getOrDefault(parent, List.of())
+                            .forEach(filler -> entry(waits, filler).add(name));
+                } else if (own.filter(writing -> writing.target().equals(parent))
+                        .isEmpty()) {
                     entry(waits, name).addAll(upstream.computeIfAbsent(parent, this::fillersAbove));
                 }
             }
@@ -74,7 +78,9 @@ final class ViewOrder {
                 open.addAll(sources.getOrDefault(next, List.of()));
             }
         }
-        return tables.stream().flatMap(name -> fillers.getOrDefault(name, List.of()).stream()).toList();
+        return tables.stream()
+                .flatMap(name -> fillers.getOrDefault(name, List.of()).stream())
+                .toList();
     }
 
     private static List<RelationName> entry(Map<RelationName, List<RelationName>> map, RelationName key) {

@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.plan;
 
-import dev.lockstep.core.model.Hooks;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.catalog.Question;
@@ -10,6 +8,7 @@ import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Spelling;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hooks;
 import dev.lockstep.events.Answer;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.Probe;
@@ -46,8 +45,13 @@ public record Comparison(Subject subject) {
         Answer answer = describe(query);
         if (answer.getError() != null) {
             // A pre-hook may make what the query reads. The model is planned again once the hooks have run.
-boolean hooksDue = subject.existing().isPresent() && !Hooks.before(subject.task().model(), false, subject.task().milestones()).isEmpty();
-if (subject.task().provisional() || hooksDue) {
+            boolean hooksDue = subject.existing().isPresent()
+                    && !Hooks.before(
+                                    subject.task().model(),
+                                    false,
+                                    subject.task().milestones())
+                            .isEmpty();
+            if (subject.task().provisional() || hooksDue) {
                 return Optional.empty();
             }
             throw subject.spec().invalid(answer.getError());

@@ -1,13 +1,12 @@
 package dev.lockstep.clickhouse.plan;
 
-import dev.lockstep.core.model.Hashes;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.core.warehouse.Task;
@@ -82,7 +81,10 @@ public record Subject(Task task, Spec spec, Draft draft) {
 
     /** For contents that stay. An adopted relation gets a build that is not the task's, which has made nothing. */
     public Mark keptMark(Stored relation, String definition) {
-        return declare(relation.mark().orElseGet(() -> Mark.newBuilder(newMark(definition)).setBuild(Hashes.of(task.build())).build()));
+        return declare(relation.mark()
+                .orElseGet(() -> Mark.newBuilder(newMark(definition))
+                        .setBuild(Hashes.of(task.build()))
+                        .build()));
     }
 
     private Mark declare(Mark mark) {

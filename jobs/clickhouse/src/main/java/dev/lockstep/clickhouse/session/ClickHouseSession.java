@@ -80,13 +80,16 @@ public final class ClickHouseSession implements Session {
     }
 
     private List<List<String>> describe(Probe probe) throws WarehouseException {
-Map<String, String> settings = Action.under(Action.SET, probe.getArguments());
-String sql = "DESCRIBE (" + probe.getSql() + "\n)";
-List<List<String>> columns = server.rows(sql, settings, "");
-return columns.stream().anyMatch(column -> column.get(0).contains("(")) ? server.rows(meanings.asStored(sql), settings, "") : columns;
-}
+        Map<String, String> settings = Action.under(Action.SET, probe.getArguments());
+        String sql = "DESCRIBE (" + probe.getSql() + "\n)";
+        List<List<String>> columns = server.rows(sql, settings, "");
+        return columns.stream().anyMatch(column -> column.get(0).contains("("))
+                ? server.rows(meanings.asStored(sql), settings, "")
+                : columns;
+    }
 
-@Override public void execute(Step step, String id, Progress progress) throws WarehouseException {
+    @Override
+    public void execute(Step step, String id, Progress progress) throws WarehouseException {
         Sending sending = new Sending(server, step, id, progress);
         running.put(id, sending);
         try {

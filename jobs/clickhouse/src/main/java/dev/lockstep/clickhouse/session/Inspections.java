@@ -1,12 +1,11 @@
 package dev.lockstep.clickhouse.session;
 
-import dev.lockstep.core.model.Marks;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Marks;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.warehouse.Inspector.Inspection;
 import dev.lockstep.core.warehouse.Inspector.Scope;
@@ -89,12 +88,14 @@ final class Inspections {
     }
 
     /** A mark holds no secret, and must stay readable. */
-private String comment(String comment) {
-int mark = comment.lastIndexOf('\n') + 1;
-return  Marks.parse(comment.substring(mark)).isEmpty() ? server.hide(comment) : server.hide(comment.substring(0, mark)) + comment.substring(mark);
-}
+    private String comment(String comment) {
+        int mark = comment.lastIndexOf('\n') + 1;
+        return Marks.parse(comment.substring(mark)).isEmpty()
+                ? server.hide(comment)
+                : server.hide(comment.substring(0, mark)) + comment.substring(mark);
+    }
 
-private Map<RelationName, String> failing() throws WarehouseException {
+    private Map<RelationName, String> failing() throws WarehouseException {
         Map<RelationName, String> failing = new HashMap<>();
         for (List<String> row : server.rows("SELECT database, view, status, exception FROM system.view_refreshes")) {
             String problem = switch (row.get(2)) {

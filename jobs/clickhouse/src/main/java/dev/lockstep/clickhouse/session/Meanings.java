@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.session;
 
-import java.util.regex.Pattern;
-
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.sql.Token;
@@ -11,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Meanings {
     /** Functions that are also keywords, with a syntax of their own. */
-private static final Pattern OPERATORS = Pattern.compile("(?i)cast|extract|trim|[lr]trim|mod|date_?(add|sub|diff)|timestamp_?(add|sub|diff)");
+    private static final Pattern OPERATORS =
+            Pattern.compile("(?i)cast|extract|trim|[lr]trim|mod|date_?(add|sub|diff)|timestamp_?(add|sub|diff)");
 
-private final Server server;
+    private final Server server;
     private volatile @Nullable Map<String, String> aliases;
 
     Meanings(Server server) {
@@ -44,24 +44,27 @@ private final Server server;
     }
 
     /**
- * The query with each function under the name that a CREATE would give it. A column without an alias is named after
- * its expression, so COUNT(*) is count() in a table and COUNT() in a bare SELECT.
- */
-String asStored(String sql) throws WarehouseException {
-Code code = Code.of(sql);
-StringBuilder text = new StringBuilder();
-int copied = 0;
-for (int at = 0; at < code.size(); at++) {
-Token token = code.tokens().get(at);
-if (token.kind() == Token.Kind.WORD && sql.startsWith("(", token.end()) && !OPERATORS.matcher(token.text()).matches()) {
-text.append(sql, copied, token.start()).append(aliases().getOrDefault(token.text().toLowerCase(Locale.ROOT), token.text()));
-copied = token.end();
-}
-}
-return text.append(sql, copied, sql.length()).toString();
-}
+     * The query with each function under the name that a CREATE would give it. A column without an alias is named after
+     * its expression, so COUNT(*) is count() in a table and COUNT() in a bare SELECT.
+     */
+    String asStored(String sql) throws WarehouseException {
+        Code code = Code.of(sql);
+        StringBuilder text = new StringBuilder();
+        int copied = 0;
+        for (int at = 0; at < code.size(); at++) {
+            Token token = code.tokens().get(at);
+            if (token.kind() == Token.Kind.WORD
+                    && sql.startsWith("(", token.end())
+                    && !OPERATORS.matcher(token.text()).matches()) {
+                text.append(sql, copied, token.start())
+                        .append(aliases().getOrDefault(token.text().toLowerCase(Locale.ROOT), token.text()));
+                copied = token.end();
+            }
+        }
+        return text.append(sql, copied, sql.length()).toString();
+    }
 
-/** The server stores passwords in table functions as '[HIDDEN]'. */
+    /** The server stores passwords in table functions as '[HIDDEN]'. */
     private static boolean match(List<String> left, List<String> right) {
         boolean same = left.size() == right.size();
         for (int at = 0; same && at < left.size(); at++) {
@@ -105,8 +108,8 @@ return text.append(sql, copied, sql.length()).toString();
         Map<String, String> known = aliases;
         if (known == null) {
             known = new HashMap<>();
-            for (List<String> row :
-                    server.rows("SELECT lower(name), if(alias_to = '', name, alias_to) FROM system.functions WHERE case_insensitive")) {
+            for (List<String> row : server.rows(
+                    "SELECT lower(name), if(alias_to = '', name, alias_to) FROM system.functions WHERE case_insensitive")) {
                 known.put(row.get(0), row.get(1));
             }
             aliases = known;

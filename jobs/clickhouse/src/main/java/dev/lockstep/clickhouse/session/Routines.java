@@ -18,9 +18,11 @@ import java.util.Optional;
 final class Routines {
     private final Server server;
     private final Inserts inserts;
-    private final Meanings meanings; private final Sending sending;
+    private final Meanings meanings;
+    private final Sending sending;
 
-    Routines(Server server, Inserts inserts, Meanings meanings, Sending sending) { this.meanings = meanings;
+    Routines(Server server, Inserts inserts, Meanings meanings, Sending sending) {
+        this.meanings = meanings;
         this.server = server;
         this.inserts = inserts;
         this.sending = sending;
@@ -91,13 +93,14 @@ final class Routines {
         }
     }
 
-    private String byName(String table, String written) throws WarehouseException { String rows = written;
+    private String byName(String table, String written) throws WarehouseException {
+        String rows = written;
         List<String> names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
         if (names.stream().anyMatch(name -> name.contains("("))) {
-rows = meanings.asStored(written);
-names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
-}
-List<String> accepted = sending.read("DESCRIBE " + table).stream()
+            rows = meanings.asStored(written);
+            names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
+        }
+        List<String> accepted = sending.read("DESCRIBE " + table).stream()
                 .filter(column -> !column.get(2).matches("MATERIALIZED|ALIAS"))
                 .map(column -> column.get(0))
                 .toList();

@@ -1,9 +1,5 @@
 package dev.lockstep.clickhouse.session;
 
-import dev.lockstep.clickhouse.sql.Code;
-import java.util.Set;
-import dev.lockstep.core.sql.Token;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.query.QueryResponse;
@@ -13,9 +9,11 @@ import com.clickhouse.jdbc.ConnectionImpl;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
+import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.model.Secrets;
+import dev.lockstep.core.sql.Token;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import java.io.BufferedReader;
@@ -26,6 +24,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -44,7 +43,8 @@ final class Server implements AutoCloseable {
     private static final int DEFAULT_QUERY_SIZE = 262_144;
 
     private final Endpoint endpoint;
-    private final Secrets secrets; private final Set<String> secretValues;
+    private final Secrets secrets;
+    private final Set<String> secretValues;
     private final Map<String, String> defaults;
     private final Failures failures;
     private final ExecutorService senders = Executors.newCachedThreadPool(task -> {
@@ -58,7 +58,8 @@ final class Server implements AutoCloseable {
     Server(Endpoint endpoint, Map<String, String> secrets) {
         this.endpoint = endpoint;
         this.secrets = new Secrets(secrets);
-        this.secretValues = Set.copyOf(secrets.values()); this.defaults = endpoint.settings();
+        this.secretValues = Set.copyOf(secrets.values());
+        this.defaults = endpoint.settings();
         Secrets password = new Secrets(Map.of("password", endpoint.password()));
         this.failures = new Failures(endpoint.address(), text -> password.hide(hide(text)));
     }
@@ -76,23 +77,30 @@ final class Server implements AutoCloseable {
     }
 
     /** Hides secrets in stored SQL. A short one may happen to be part of a name, which must stay what it is. */
-String hideInSql(String sql) {
-if (hide(sql).equals(sql)) { return sql; }
-Code code = Code.of(sql);
-StringBuilder text = new StringBuilder();
-int copied = 0;
-for (int at = 0; at < code.size(); at++) {
-Token token = code.tokens().get(at);
-boolean bare = token.kind() == Token.Kind.WORD && !code.is(at - 1, ".") && !code.is(at + 1, ".") && code.size() > 1;
-if (code.isName(at) && code.value(at).matches("[A-Za-z_]\\w*") && !(bare && secretValues.contains(token.text()))) {
-text.append(hide(sql.substring(copied, token.start()))).append(token.text());
-copied = token.end();
-}
-}
-return text.append(hide(sql.substring(copied))).toString();
-}
+    String hideInSql(String sql) {
+        if (hide(sql).equals(sql)) {
+            return sql;
+        }
+        Code code = Code.of(sql);
+        StringBuilder text = new StringBuilder();
+        int copied = 0;
+        for (int at = 0; at < code.size(); at++) {
+            Token token = code.tokens().get(at);
+            boolean bare = token.kind() == Token.Kind.WORD
+                    && !code.is(at - 1, ".")
+                    && !code.is(at + 1, ".")
+                    && code.size() > 1;
+            if (code.isName(at)
+                    && code.value(at).matches("[A-Za-z_]\\w*")
+                    && !(bare && secretValues.contains(token.text()))) {
+                text.append(hide(sql.substring(copied, token.start()))).append(token.text());
+                copied = token.end();
+            }
+        }
+        return text.append(hide(sql.substring(copied))).toString();
+    }
 
-/** A query of Lockstep's own, which names the database of every table. */
+    /** A query of Lockstep's own, which names the database of every table. */
     List<List<String>> rows(String sql) throws WarehouseException {
         return collect(sql, Map.of(), "", "");
     }
