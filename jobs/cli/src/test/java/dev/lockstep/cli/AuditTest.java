@@ -27,7 +27,9 @@ class AuditTest {
                 Sketch.in(folder, "told").table("price", "select 10 as amount").view("other", "select 1 as n");
         String first = cli.ok("apply", project, "--json").id();
         Instant between = Instant.now();
-        Cli.Result second = cli.ok("apply", project.table("price", "select 12 as amount"), "--json");
+        project.table("price", "select 12 as amount");
+        assertThat(cli.ok("plan", project).out()).contains("select 10 as amount -> select 12 as amount");
+        Cli.Result second = cli.ok("apply", project, "--json");
 
         JsonNode events = cli.ok("history", "told.price", "--json").json().get("events");
         assertThat(events.findValuesAsText("outcome")).containsExactly("created", "rebuilt");

@@ -74,9 +74,7 @@ class BadInputTest {
     @Test
     void aWrongPassword() throws IOException {
         project.on(server.port(), server.user(), "not-the-password");
-        assertThat(refusal())
-                .contains("127.0.0.1:" + server.port(), "profiles.yml")
-                .doesNotContain("not-the-password");
+        assertThat(refusal()).contains(":" + server.port(), "password").doesNotContain("not-the-password");
     }
 
     @Test
@@ -84,7 +82,7 @@ class BadInputTest {
         EmbeddedClickHouse stopped = EmbeddedClickHouse.start(data);
         stopped.close();
         project.on(stopped);
-        assertThat(refusal()).contains("127.0.0.1:" + stopped.port());
+        assertThat(refusal()).contains("cannot reach", ":" + stopped.port());
     }
 
     @Test

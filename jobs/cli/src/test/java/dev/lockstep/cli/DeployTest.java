@@ -31,13 +31,13 @@ class DeployTest {
                     .hasSize(6)
                     .allSatisfy((name, outcome) -> assertThat(outcome).isEqualTo("created"));
             String writes = writes(cli, project);
-            assertThat(writes).isNotEqualTo("0");
+            assertThat(writes).contains("CREATE TABLE");
 
             for (Cli each : List.of(cli, new Cli(folder.resolve("new home")))) {
                 Cli.Result second = each.ok("apply", project, "--json");
                 assertThat(second.outcomes().values()).hasSize(6).containsOnly("unchanged");
                 assertThat(second.statements()).isEmpty();
-                assertThat(writes(cli, project)).isEqualTo(writes);
+                assertThat(writes(cli, project).replace(writes, "")).isEmpty();
             }
             assertThat(folder.resolve("new home/lockstep.pid")).doesNotExist();
         }
@@ -58,7 +58,8 @@ class DeployTest {
         project.model("first", refreshable(false), "select n * 3 as n from {{ ref('base') }}");
         Cli.Result plan = cli.ok("plan", project);
         assertThat(plan.out())
-                .containsSubsequence("edited.first", "- ", "* 2", "+ ", "* 3", "| ", "edited_far.last", "3 unchanged")
+                .containsSubsequence(
+                        "edited.first", "select n * 2", "-> select n * 3", "| ", "edited_far.last", "3 unchanged")
                 .doesNotContain("edited.appended");
         assertThat(cli.sql(project, "SELECT sum(n) FROM edited.first")).isEqualTo("999000");
 
@@ -168,7 +169,7 @@ class DeployTest {
                         .run("apply", project, "--kafka", kafka, "--kafka-config", settings)
                         .exits(2)
                         .err())
-                .contains("127.0.0.1:1");
+                .containsPattern("clickhouse://\\w+:1\\b");
         assertThat(elsewhere.home()).doesNotExist();
     }
 
@@ -202,7 +203,8 @@ class DeployTest {
     private static String writes(Cli cli, Sketch project) {
         return cli.sql(project, """
                 SYSTEM FLUSH LOGS;
-                SELECT count() FROM system.query_log
-                WHERE type = 'QueryStart' AND query_kind NOT IN ('Select', 'Describe', 'Show', 'Explain') AND query != 'SYSTEM FLUSH LOGS'""");
+                SELECT query FROM system.query_log
+                WHERE type = 'QueryStart' AND query_kind NOT IN ('Select', 'Describe', 'Show', 'Explain') AND NOT match(query, '^(EXISTS |SYSTEM FLUSH LOGS)')
+                ORDER BY event_time_microseconds""");
     }
 }

@@ -60,6 +60,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
             try {
                 server.awaitAnswer(data);
                 views.release();
+                server.dropHalfBuiltTables();
             } catch (IOException | InterruptedException e) {
                 server.kill();
                 throw e;
@@ -200,22 +201,38 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         }
     }
 
+    /** The engine fills a new table under a temporary name, and never removes one that a crash has cut short. */
+    private void dropHalfBuiltTables() throws IOException {
+        String tables = send("", """
+        SELECT concat('param_d=', encodeURLComponent(database), '&param_t=', name) FROM system.tables
+        WHERE match(name, '^_tmp_replace_[0-9a-f]+_[a-z0-9]+$')""");
+        for (String table : tables.lines().toList()) {
+            send(table, "DROP TABLE {d:Identifier}.{t:Identifier} SETTINGS max_table_size_to_drop = 0");
+        }
+    }
+
     /** Only this server knows the password, so a stranger on the port is not mistaken for it. */
     private boolean answers() {
         try {
-            HttpURLConnection request =
-                    (HttpURLConnection) URI.create("http://" + Loopback.HOST + ":" + port + "/?query=SELECT+1")
-                            .toURL()
-                            .openConnection(Proxy.NO_PROXY);
-            request.setRequestProperty("X-ClickHouse-User", USER);
-            request.setRequestProperty("X-ClickHouse-Key", password);
-            request.setRequestProperty("Connection", "close");
-            request.setReadTimeout(5000);
-            try (InputStream reply = request.getInputStream()) {
-                return new String(reply.readAllBytes(), UTF_8).equals("1\n");
-            }
+            return send("", "SELECT 1").equals("1\n");
         } catch (IOException notYet) {
             return false;
+        }
+    }
+
+    private String send(String parameters, String sql) throws IOException {
+        HttpURLConnection request =
+                (HttpURLConnection) URI.create("http://" + Loopback.HOST + ":" + port + "/?" + parameters)
+                        .toURL()
+                        .openConnection(Proxy.NO_PROXY);
+        request.setRequestProperty("X-ClickHouse-User", USER);
+        request.setRequestProperty("X-ClickHouse-Key", password);
+        request.setRequestProperty("Connection", "close");
+        request.setReadTimeout((int) PATIENCE.toMillis());
+        request.setDoOutput(true);
+        request.getOutputStream().write(sql.getBytes(UTF_8));
+        try (InputStream reply = request.getInputStream()) {
+            return new String(reply.readAllBytes(), UTF_8);
         }
     }
 }

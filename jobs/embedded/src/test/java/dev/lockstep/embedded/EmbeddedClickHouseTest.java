@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,10 +33,24 @@ class EmbeddedClickHouseTest {
         sql(first, "SYSTEM FLUSH LOGS");
         assertThat(send(first, first.user(), "", "SELECT 1").body()).contains("Authentication failed");
         assertThat(send(first, "default", "", "SELECT 1").body()).contains("USER_SESSION_LIMIT_EXCEEDED");
+        sql(first, "CREATE DATABASE `a b&c`");
+        CompletableFuture<String> cutShort = CompletableFuture.supplyAsync(() -> {
+            try {
+                return sql(
+                        first,
+                        "CREATE OR REPLACE TABLE `a b&c`.slow ENGINE = Log AS SELECT sleepEachRow(1) FROM numbers(999) SETTINGS max_block_size = 1");
+            } catch (Exception e) {
+                return "killed";
+            }
+        });
+        String leftovers = "SELECT count() FROM system.tables WHERE database = 'a b&c'";
+        await().atMost(Duration.ofSeconds(60)).until(() -> sql(first, leftovers).equals("1"));
         first.kill();
+        assertThat(cutShort.join()).isEqualTo("killed");
 
         try (EmbeddedClickHouse second = EmbeddedClickHouse.start(data, first.port())) {
             assertThat(second.password()).isEqualTo(first.password());
+            assertThat(sql(second, leftovers)).isEqualTo("0");
             sql(second, "INSERT INTO shop.t VALUES (7)");
             assertThat(sql(second, "SELECT count() FROM shop.t")).isEqualTo("8");
             sql(second, "SYSTEM FLUSH LOGS");

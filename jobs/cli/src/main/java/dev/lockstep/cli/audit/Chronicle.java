@@ -11,18 +11,15 @@ import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Drift;
 import dev.lockstep.events.LogRecord;
-import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelFinished;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Refused;
 import dev.lockstep.events.Requester;
 import dev.lockstep.events.Verdict;
-import dev.lockstep.state.Desired;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Turns log records into events. It remembers no more than the fold does, and the requests that are open. */
@@ -98,16 +95,11 @@ public final class Chronicle {
     }
 
     private static List<Change> edits(TargetState state, ModelResult result) {
-        Optional<ModelDefinition> before = state.desires()
-                .get(result.getRelation())
-                .map(Desired::getApplied)
-                .flatMap(applied -> state.definitions().get(applied.getDefinition()));
-        Optional<ModelDefinition> after = state.requests()
+        return state.requests()
                 .get(result.getDeployment())
                 .flatMap(deployment -> deployment.model(result.getRelation()))
-                .flatMap(model -> state.definitions().get(model.getDefinition()));
-        return before.isEmpty() || after.isEmpty() || before.equals(after)
-                ? List.of()
-                : Edits.between(before.get(), after.get());
+                .flatMap(model -> state.definitions().get(model.getDefinition()))
+                .map(model -> Edits.sinceApplied(state, model))
+                .orElse(List.of());
     }
 }

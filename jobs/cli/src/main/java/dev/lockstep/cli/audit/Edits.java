@@ -1,7 +1,10 @@
 package dev.lockstep.cli.audit;
 
+import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.ModelResult;
+import dev.lockstep.state.Desired;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,10 +13,36 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The difference between two definitions of a model, as their author wrote them. */
-final class Edits {
+public final class Edits {
+    private static final String SQL = "SQL";
+
     private Edits() {}
 
-    static List<Change> between(ModelDefinition before, ModelDefinition after) {
+    /** The result, with its change of query taken from the definitions where the log has the earlier one. */
+    public static ModelResult withQueryAsWritten(ModelResult result, TargetState state, ModelDefinition model) {
+        List<Change> changes = new ArrayList<>(sinceApplied(state, model));
+        changes.removeIf(edit -> !edit.getSubject().equals(SQL));
+        if (changes.isEmpty()) {
+            return result;
+        }
+        result.getChanges().stream()
+                .filter(change -> !change.getKind().equals("query"))
+                .forEach(changes::add);
+        return ModelResult.newBuilder(result).setChanges(changes).build();
+    }
+
+    /** From the definition that was last applied to the model's relation. Empty if there is none. */
+    static List<Change> sinceApplied(TargetState state, ModelDefinition model) {
+        return state.desires()
+                .get(model.getRelation())
+                .map(Desired::getApplied)
+                .flatMap(applied -> state.definitions().get(applied.getDefinition()))
+                .filter(before -> !before.equals(model))
+                .map(before -> between(before, model))
+                .orElse(List.of());
+    }
+
+    private static List<Change> between(ModelDefinition before, ModelDefinition after) {
         Map<String, String> old = parts(before);
         Map<String, String> current = parts(after);
         TreeSet<String> names = new TreeSet<>(old.keySet());
@@ -30,7 +59,7 @@ final class Edits {
     private static Map<String, String> parts(ModelDefinition model) {
         Map<String, String> parts = new TreeMap<>();
         parts.put("materialization", model.getMaterialized());
-        parts.put("SQL", model.getSql());
+        parts.put(SQL, model.getSql());
         parts.put("incremental SQL", Objects.requireNonNullElse(model.getIncrementalSql(), ""));
         parts.put("description", model.getDescription());
         parts.put("pre-hooks", String.join("\n", model.getPreHooks()));

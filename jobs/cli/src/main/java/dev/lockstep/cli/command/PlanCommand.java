@@ -3,7 +3,6 @@ package dev.lockstep.cli.command;
 import static dev.lockstep.events.Command.APPLY;
 import static dev.lockstep.events.Command.RUN;
 
-import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
@@ -29,8 +28,9 @@ final class PlanCommand extends Action {
     Exit run(Workspace workspace) throws Exception {
         DeploymentOptions chosen = options.of(run ? RUN : APPLY);
         Project project = models.read(workspace, chosen.getCommand());
-        Report report = new Deployer(workspace).plan(project, chosen);
-        Reports.plan(workspace.screen(), project, report, verbose);
+        Deployer deployer = new Deployer(workspace);
+        Report report = deployer.plan(project, chosen);
+        deployer.show(project, report);
         return Exit.of(report.result().getOutcome());
     }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.cli.demo;
 
-import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
@@ -123,7 +122,7 @@ public final class Stage {
         Project current = read();
         Report report = new Deployer(workspace)
                 .plan(current, DeploymentOptions.newBuilder().build());
-        Reports.plan(screen, current, report, workspace.verbose());
+        new Deployer(workspace).show(current, report);
         return report;
     }
 

@@ -2,33 +2,20 @@ package dev.lockstep.cli.show;
 
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.report.Report;
-import dev.lockstep.dbt.Project;
 import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
-import dev.lockstep.events.RelationName;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Prints a whole plan, or the end of a request whose models have been shown as they finished. */
 public final class Reports {
     private Reports() {}
 
-    public static void plan(Screen screen, Project project, Report report, boolean verbose) {
-        String target = project.profile().target();
-        // Models are planned side by side, so the project's order is what makes a plan read the same each time.
-        Map<RelationName, Integer> places = new HashMap<>();
-        project.models().forEach(entry -> places.put(entry.getModel().getRelation(), places.size()));
-        List<ModelResult> models = report.models().stream()
-                .sorted(Comparator.comparing(
-                                (ModelResult model) -> places.getOrDefault(model.getRelation(), places.size()))
-                        .thenComparing(ModelResult::getRelation, Names.ORDER))
-                .toList();
+    /** {@code models} are the report's, as they are to be shown. */
+    public static void plan(Screen screen, String target, Report report, List<ModelResult> models, boolean verbose) {
         if (screen.json()) {
             screen.document(Documents.deployment(null, target, models, report.result()));
             return;

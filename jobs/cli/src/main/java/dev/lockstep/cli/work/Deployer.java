@@ -1,7 +1,11 @@
 package dev.lockstep.cli.work;
 
+import dev.lockstep.cli.audit.Edits;
+import dev.lockstep.cli.audit.Fold;
+import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.core.admit.Deployment;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.core.preview.Preview;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.warehouse.Profile;
@@ -9,9 +13,18 @@ import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.Warehouse;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.dbt.Project;
+import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.DeploymentOptions;
+import dev.lockstep.events.ModelResult;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Requester;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Takes a project to its warehouse, or shows what that would do. */
 public final class Deployer {
@@ -32,6 +45,31 @@ public final class Deployer {
         }
     }
 
+    /** Prints a plan in the project's order: models are planned side by side, and a plan should read the same each time. */
+    public void show(Project project, Report plan) throws IOException {
+        String target = project.profile().target();
+        Map<RelationName, ModelResult> results = new TreeMap<>(Names.ORDER);
+        plan.models().forEach(result -> results.put(result.getRelation(), result));
+        // The warehouse holds a query respelled, or not at all, and the log holds it as written. A plan
+        // starts no Kafka for that.
+        Fold fold = new Fold();
+        if (results.values().stream().anyMatch(Deployer::isEdited) && workspace.isUp()) {
+            workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
+        }
+        List<ModelResult> models = new ArrayList<>();
+        for (DeploymentModel entry : project.models()) {
+            ModelResult result = results.remove(entry.getModel().getRelation());
+            if (result != null) {
+                models.add(
+                        isEdited(result)
+                                ? Edits.withQueryAsWritten(result, fold.of(target), entry.getModel())
+                                : result);
+            }
+        }
+        models.addAll(results.values());
+        Reports.plan(workspace.screen(), target, plan, models, workspace.verbose());
+    }
+
     /** Shows progress, and returns when the deployment has ended. */
     public Report deploy(Project project, DeploymentOptions options, Requester requester)
             throws IOException, InterruptedException, WarehouseException {
@@ -39,6 +77,10 @@ public final class Deployer {
         Deployment deployment = checked(project, options);
         workspace.register(project.profile());
         return new Requests(workspace, target, requester).deploy(deployment);
+    }
+
+    private static boolean isEdited(ModelResult result) {
+        return Set.of(Outcome.ALTERED, Outcome.REBUILT, Outcome.HELD).contains(result.getOutcome());
     }
 
     private static Deployment checked(Project project, DeploymentOptions options) {

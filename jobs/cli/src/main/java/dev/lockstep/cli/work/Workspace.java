@@ -112,11 +112,6 @@ public final class Workspace implements AutoCloseable {
         Session session = session(profile);
         try (Spinner waiting = Spinner.of(screen(), "Connecting to " + profile.target())) {
             session.query("SELECT 1", header -> {}, row -> {});
-        } catch (WarehouseException e) {
-            throw new WarehouseException(
-                    e.kind(),
-                    "cannot use " + profile.target() + "; check its address, user and password in profiles.yml: "
-                            + e.getMessage());
         }
         return session;
     }
