@@ -20,9 +20,9 @@ spec:
       - resource: {type: topic, name: lockstep.log}
         operations: [Read, Write, DescribeConfigs]
       - resource: {type: topic, name: lockstep.changesets}
-        operations: [Write]
+        operations: [Write, DescribeConfigs]
       - resource: {type: topic, name: lockstep.dead-letter}
-        operations: [Write]
+        operations: [Write, DescribeConfigs]
 ---
 # apply, run, approve, cancel and rollback. It can run any SQL that the job's warehouse user can.
 apiVersion: kafka.strimzi.io/v1
