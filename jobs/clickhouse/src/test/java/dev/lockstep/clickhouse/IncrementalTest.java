@@ -50,6 +50,31 @@ class IncrementalTest extends Scenario {
     }
 
     @Test
+    void aViewWithoutCatchUpGetsEachBatch() {
+        Models[] models = {
+            keyed("delete+insert"),
+            mv("changes", "select id from $.t").config("catchup", false),
+            mv("mirror", "select id from $.t")
+        };
+        apply(models);
+        run(models);
+        assertThat(List.of(count("changes"), count("mirror"))).containsExactly(3L, 101L);
+    }
+
+    @Test
+    void aTableWithoutPartitionsGetsItsBatchOnce() {
+        Models log = model("incremental", "t", "select 0 as id")
+                .config("engine", "Log")
+                .with(edit -> edit.setIncrementalSql("select 1 as id"));
+        apply(log);
+        for (int step = 1; !pipeline.crashPending(); step++) {
+            pipeline.crashAfterStep(step);
+            run(log);
+            assertThat(count("t")).isEqualTo(1 + step);
+        }
+    }
+
+    @Test
     void insertsOnlyAppendsAndPredicatesSpareRows() {
         apply(keyed("delete+insert"));
         run(keyed("delete+insert").config("incremental_predicates", List.of("id > 1")));

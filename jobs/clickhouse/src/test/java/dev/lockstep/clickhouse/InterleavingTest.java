@@ -124,6 +124,39 @@ class InterleavingTest extends Scenario {
     }
 
     @Test
+    void aFailedTestFurtherDownAChainPublishesNothing() {
+        Models first = mv("first", "select id from $.src");
+        apply(first, mv("second", "select id from $.first"));
+        for (int warm = 0; warm < 3; warm++) {
+            insert();
+        }
+        beforeEachStatement(sql -> insert());
+        Report report = pipeline.deploy(
+                refreshing(first, test(mv("second", "select id % 2 as id from $.first"), "unique", "id")));
+
+        assertThat(report.toString()).contains("unique_id failed");
+        assertThat(value("SELECT sum(id) FROM $.second")).isEqualTo(value("SELECT sum(id) FROM $.src"));
+    }
+
+    @Test
+    void rowsInsertedDuringAMergeAreKept() {
+        Models model = model("incremental", "t", "select id from $.src")
+                .config("unique_key", "id")
+                .with(edit -> edit.setIncrementalSql("select 1 as id"));
+        apply(model);
+        sql("CREATE TABLE $.seen AS $.t COMMENT 'theirs'");
+        sql("CREATE MATERIALIZED VIEW $.theirs TO $.seen AS SELECT id FROM $.t");
+        AtomicBoolean came = new AtomicBoolean();
+        beforeEachStatement(sql -> {
+            if (sql.contains("_journal_") && sql.startsWith("ALTER") && !came.getAndSet(true)) {
+                sql("INSERT INTO $.t VALUES (500)");
+            }
+        });
+        run(model);
+        assertThat(List.of(count("t"), count("seen"))).containsExactly(101L, 2L);
+    }
+
+    @Test
     void aSourceThatAViewFeedsIsLiveToo() {
         Models first = mv("first", "select id from $.src");
         apply(first);

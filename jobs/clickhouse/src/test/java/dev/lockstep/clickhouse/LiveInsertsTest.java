@@ -110,7 +110,13 @@ class LiveInsertsTest extends Scenario {
             feed("odd", "t", "select id from $.src where id % 2 = 1")
         };
         apply(models);
-        crashAfterEachStep(4, step -> refreshing(models), step -> "t");
+        crashAfterEachStep(
+                4,
+                step -> refreshing(
+                        models[0],
+                        models[1],
+                        feed("odd", "t", "select id from $.src where id % 2 = 1 and id != -" + step)),
+                step -> "t");
     }
 
     private Models[] chain() {

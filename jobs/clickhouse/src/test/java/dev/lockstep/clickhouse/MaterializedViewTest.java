@@ -207,6 +207,42 @@ class MaterializedViewTest extends Scenario {
     }
 
     @Test
+    void aRenamedViewIsNotBackfilledAgainAndItsRowsOutlastIt() {
+        apply(target(), feed("f", "t", "select id, k from $.src"));
+        assertThat(reason(Outcome.HELD, target(), feed("g", "t", "select id, k from $.src where 1")))
+                .contains("would double");
+        apply(target(), feed("g", "t", "select id, k from $.src"));
+        sql("INSERT INTO $.src VALUES (100, 0)");
+        assertThat(relations()).containsExactly("g", "t");
+        assertSettled(target(), feed("g", "t", "select id, k from $.src"));
+
+        sql("DROP VIEW $.g");
+        run(target());
+        assertThat(count("t")).isEqualTo(101);
+    }
+
+    @Test
+    void aFullRefreshOfAViewDoesNotWipeATableThatIsNoModel() {
+        sql("CREATE TABLE $.t ENGINE = MergeTree ORDER BY id AS SELECT toUInt64(500) AS id");
+        Models[] models = {table("base", "select id from $.src"), feed("f", "t", "select id from $.base")};
+        apply(models);
+
+        assertThat(pipeline.deploy(refreshing(models)).model("f").getOutcome()).isEqualTo(Outcome.HELD);
+        assertThat(count("t")).isEqualTo(101);
+    }
+
+    @Test
+    void aSourceThatBecomesAModelIsWatchedToo() {
+        sql("CREATE TABLE $.base ENGINE = MergeTree ORDER BY () AS SELECT id FROM $.src");
+        Models view = mv("m", "select id from $.base");
+        apply(view);
+        assertThat(apply(table("base", "select id from $.src"), view).model("m").getStatements())
+                .isEmpty();
+        apply(table("base", "select id from $.src where k = 0"), view);
+        assertThat(count("m")).isEqualTo(10);
+    }
+
+    @Test
     void othersViewsStayAndAreNamed() {
         apply(mv("m", "select id, k from $.src"));
         sql("CREATE DATABASE $_other");

@@ -136,6 +136,17 @@ class RefreshableTest extends Scenario {
     }
 
     @Test
+    void theTargetOfAViewWithoutAppendIsRebuiltWithTheViewOutOfTheWay() {
+        Models view = feed("f", "t", "select id, k from $.src").config("refreshable", YEARLY);
+        apply(target(), view);
+        Models sorted = target().config("order_by", "id");
+        assertThat(fullRefresh(sorted, view).statements())
+                .anyMatch(sql -> sql.startsWith("DROP VIEW") && sql.endsWith("`f`"));
+        assertThat(count("t")).isEqualTo(100);
+        assertSettled(sorted, view);
+    }
+
+    @Test
     void branchesWithoutAppendAreOneView() {
         apply(mv("m", "--a:begin\nselect id from $.src\n--a:end\nunion all\n--b:begin\nselect id from $.src\n--b:end")
                 .config("refreshable", YEARLY));

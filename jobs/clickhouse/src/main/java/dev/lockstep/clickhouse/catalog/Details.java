@@ -51,6 +51,9 @@ public final class Details {
     /** On an incremental table: a hash of its query alone. */
     public static final String QUERY = "query";
 
+    /** The origin of contents that Lockstep did not make. */
+    public static final String OUTSIDE = "outside";
+
     private Details() {}
 
     /** The mark of contents that have changed in a way that the views reading them have seen. */
@@ -85,7 +88,7 @@ public final class Details {
                         table.mark().map(Mark::getBuild).orElse(""))
                 .filter(origin -> !origin.isEmpty())
                 .findFirst()
-                .orElse("");
+                .orElse(OUTSIDE);
     }
 
     public static String ofNames(Collection<String> names) {

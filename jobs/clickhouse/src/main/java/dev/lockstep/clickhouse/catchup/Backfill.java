@@ -5,6 +5,7 @@ import dev.lockstep.clickhouse.catalog.ProfileValue;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.CatchUp.Cut;
+import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Select;
@@ -36,6 +37,7 @@ public final class Backfill {
     private final Map<RelationName, Cut> cuts = new LinkedHashMap<>();
     private final Map<RelationName, Staging> staged = new LinkedHashMap<>();
     private final Load first;
+    private String copied = "";
 
     public Backfill(Subject subject, Load load) {
         this.subject = subject;
@@ -92,18 +94,22 @@ public final class Backfill {
             draft.milestone(Sources.milestone(work.cuts()));
         }
         tests.run();
-        finish(work, Map.of());
+        finish(work);
     }
 
     /**
      * For a table whose new rows replace some of its old ones. {@code merge} plans the steps that make the stage from
-     * the table and the batch. Lockstep's own views that read the table are rebuilt afterwards; others get the batch.
+     * the table and the batch. Views whose models catch up are rebuilt afterwards; others get the batch.
      */
     public void planMerge(Runnable merge) {
-        Map<String, String> guards = new TreeMap<>();
-        Sources.writes(draft, first.name(), false)
-                .ifPresent(writes -> guards.put(Action.QUIET_BEFORE + Sql.relation(first.name()), writes.signature()));
-        cascade(reader -> reader.observed().getMark() == null);
+        copied = Sources.writes(draft, first.name(), false)
+                .map(Sources.Writes::signature)
+                .orElse("");
+        cascade(reader -> reader.mark()
+                .flatMap(mark -> draft.catalog().model(mark.getModel()))
+                .flatMap(Views::of)
+                .filter(Views::catchup)
+                .isEmpty());
         CatchUp work = work();
         announce(work);
         RelationName batch = draft.staging(Staging.BATCH, first.name());
@@ -111,7 +117,7 @@ public final class Backfill {
         staged.put(first.name(), Staging.BATCH);
         work.targets().stream().skip(1).forEach(target -> fill(work, target));
         merge.run();
-        finish(work, guards);
+        finish(work);
     }
 
     /** Work that touches other relations says so first, or nobody would know where to clear up. */
@@ -122,14 +128,14 @@ public final class Backfill {
         }
     }
 
-    private void finish(CatchUp work, Map<String, String> guards) {
+    private void finish(CatchUp work) {
         Handover handover = new Handover(draft, work, false, true);
         if (Handover.simple(work)) {
-            handover.swap(guards);
+            handover.swap();
             return;
         }
         work.targets().forEach(this::tryViews);
-        Map<String, String> checks = new TreeMap<>(guards);
+        Map<String, String> checks = new TreeMap<>();
         work.cuts().stream()
                 .filter(cut -> !cut.live())
                 .forEach(cut -> checks.put(Action.QUIET_BEFORE + Sql.relation(cut.source()), cut.signature()));
@@ -235,6 +241,6 @@ public final class Backfill {
         List<Target> targets = Ordering.prefer(after).stream()
                 .map(name -> Objects.requireNonNull(loads.get(name)).target())
                 .toList();
-        return new CatchUp(run(subject.task()), List.copyOf(cuts.values()), targets, draft.settings());
+        return new CatchUp(run(subject.task()), List.copyOf(cuts.values()), targets, draft.settings(), copied);
     }
 }

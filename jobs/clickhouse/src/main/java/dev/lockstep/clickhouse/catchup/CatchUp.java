@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 
 /**
  * What remains to do once staged rows are ready. The journal holds it, so that any later plan can finish the work
@@ -26,8 +27,9 @@ import java.util.Objects;
  *
  * @param run eight hex digits that name this work in marks and in the sources' column
  * @param targets each after those that feed it
+ * @param copied where the first stage holds a copy of its table's rows, the signature that the table must keep until the swap
  */
-record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, String> settings) {
+record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, String> settings, String copied) {
     private static final String WORK = "work";
     private static final ObjectMapper JSON = new ObjectMapper().addMixIn(RelationName.class, Fields.class);
 
@@ -58,6 +60,15 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
         return targets.size() > 1 || !liveSources().isEmpty();
     }
 
+    /** The checks for a target's swap. */
+    Map<String, String> guards(Target target) {
+        Map<String, String> checks = new TreeMap<>();
+        if (!copied.isEmpty()) {
+            checks.put(Action.QUIET_BEFORE + Sql.relation(target.name()), copied);
+        }
+        return checks;
+    }
+
     boolean gated(Feed feed) {
         return feed.fills() && liveSources().contains(feed.source());
     }
@@ -76,9 +87,7 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
         String column = Staging.epochColumn(run);
         for (RelationName source : liveSources()) {
             if (interrupted) {
-                if (draft.stored(source)
-                        .filter(table -> !table.attribute(column).isEmpty())
-                        .isEmpty()) {
+                if (!hasColumn(draft, source)) {
                     continue;
                 }
                 draft.ddl(
@@ -88,6 +97,12 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
             }
             alterSource(draft, Lane.DDL, source, "DROP COLUMN IF EXISTS %s");
         }
+    }
+
+    boolean hasColumn(Draft draft, RelationName source) {
+        return draft.stored(source)
+                .filter(table -> !table.attribute(Staging.epochColumn(run)).isEmpty())
+                .isPresent();
     }
 
     void alterSource(Draft draft, Lane lane, RelationName source, String command) {

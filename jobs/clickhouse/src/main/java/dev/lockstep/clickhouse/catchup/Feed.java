@@ -32,7 +32,7 @@ public record Feed(
         return new Feed(view, other, source, refresh, deployed, comment, fills);
     }
 
-    boolean created() {
+    public boolean created() {
         return deployed.isEmpty();
     }
 

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -50,12 +51,12 @@ final class Handover {
                 && work.liveSources().isEmpty();
     }
 
-    /** The same as {@link #plan} for simple work, in one step. {@code guards} are checked first. */
-    void swap(Map<String, String> guards) {
+    /** The same as {@link #plan} for simple work, in one step.  */
+    void swap() {
         Target target = work.targets().get(0);
         Optional<Stored> old = draft.stored(target.name());
         List<String> sql = new ArrayList<>(List.of(draft.swapping(target.name(), old.isPresent())));
-        Map<String, String> checks = new TreeMap<>(guards);
+        Map<String, String> checks = work.guards(target);
         old.ifPresent(table -> {
             sql.add(Draft.dropping(draft.staging(Staging.STAGE, target.name()), table.kind()));
             checks.putAll(quiet(Action.QUIET_BEFORE));
@@ -78,12 +79,13 @@ final class Handover {
             CatchUp.drain(draft, live);
         }
         for (Target target : unswapped) {
-            String stage = Sql.relation(draft.staging(Staging.STAGE, target.name()));
+            Map<String, String> checks = work.guards(target);
+            checks.put(Action.MARKED + Sql.relation(draft.staging(Staging.STAGE, target.name())), work.run());
             draft.script(
                     target.name(),
                     List.of(draft.swapping(
                             target.name(), draft.stored(target.name()).isPresent())),
-                    Map.of(Action.MARKED + stage, work.run()));
+                    checks);
         }
         List<Target> tapped = work.targets().stream().filter(this::tapped).toList();
         tapped.forEach(this::tap);
@@ -149,7 +151,8 @@ final class Handover {
     }
 
     private Optional<String> connecting(Target target, Feed feed) {
-        String query = work.gated(feed) ? work.gate(feed, feed.query(), LIVE) : feed.query();
+        boolean gated = work.gated(feed) && (!resumed || work.hasColumn(draft, Objects.requireNonNull(feed.source())));
+        String query = gated ? work.gate(feed, feed.query(), LIVE) : feed.query();
         if (!feed.created()) {
             return feed.query().equals(feed.deployed()) ? Optional.empty() : Optional.of(feed.modify(query));
         }

@@ -62,13 +62,14 @@ public final class Leftovers {
         return Staging.owner(staging.name()).equals(Optional.of(table));
     }
 
-    /** Nothing shows of rows that are added for a new view until that view is there. */
+    /** Nothing shows of rows for a new view until that view is there, nor of a merged copy until its swap. */
     private static boolean begun(Draft draft, Stored journal, CatchUp work) {
         Target first = work.targets().get(0);
         boolean unconnected = !first.replaced()
                 && first.feeds().stream()
                         .anyMatch(feed -> feed.created() && feed.source() != null && !placed(draft, feed.view(), work));
-        return !journal.pending() && !unconnected;
+        boolean uncopied = !work.copied().isEmpty() && !placed(draft, first.name(), work);
+        return !journal.pending() && !unconnected && !uncopied;
     }
 
     /** After the rename, a late statement of the former owner finds no table. */

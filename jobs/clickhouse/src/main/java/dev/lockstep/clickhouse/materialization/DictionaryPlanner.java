@@ -86,7 +86,10 @@ record DictionaryPlanner(Subject subject) {
 
     Plan plan() {
         String body = body(subject.spec());
-        String definition = Hashes.of(Stored.DICTIONARY, Spelling.of(comparable(body)));
+        String definition = Hashes.of(
+                Stored.DICTIONARY,
+                Spelling.of(comparable(body)),
+                subject.spec().config().section("connection_overrides").texts());
         Optional<Stored> existing = subject.existing().filter(old -> old.is(Stored.DICTIONARY));
         String reason = existing.map(old -> reason(old, body, definition)).orElse("materialization changed");
         if (existing.isPresent() && reason.isEmpty()) {
@@ -107,8 +110,13 @@ record DictionaryPlanner(Subject subject) {
 
     private String reason(Stored old, String body, String definition) {
         String stored = body(old.attribute("fields"), old::attribute);
-        if (!subject.verified(old, definition)
-                && !new Comparison(subject).same("CREATE DICTIONARY d %s", comparable(body), comparable(stored))) {
+        boolean edited = old.mark()
+                .filter(mark -> !mark.getDefinition().equals(definition))
+                .isPresent();
+        if (edited
+                || (!subject.verified(old, definition)
+                        && !new Comparison(subject)
+                                .same("CREATE DICTIONARY d %s", comparable(body), comparable(stored)))) {
             subject.draft().change("definition", "", stored, body);
             return "definition changed";
         }

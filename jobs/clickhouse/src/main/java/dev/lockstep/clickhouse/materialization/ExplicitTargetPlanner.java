@@ -22,9 +22,11 @@ import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Severity;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A materialized_view model whose relation is the view. Its target is another model's, and may have other writers. */
 final class ExplicitTargetPlanner {
@@ -43,7 +45,11 @@ final class ExplicitTargetPlanner {
     }
 
     Plan plan() {
-        feeding.refuse(others());
+        List<Stored> others = new ArrayList<>(others());
+        if (subject.existing().isEmpty()) {
+            renamed().ifPresent(others::remove);
+        }
+        feeding.refuse(others);
         Optional<Stored> target = draft.stored(views.target()).filter(table -> table.is(Stored.TABLE));
         if (target.isEmpty()) {
             if (!subject.task().provisional()) {
@@ -85,12 +91,20 @@ final class ExplicitTargetPlanner {
     private Plan create(Stored table) {
         requireFit(table);
         boolean fed = Details.relations(table.detail(Details.FED)).contains(subject.name());
-        if (fed && views.schedule().isEmpty() && views.catchup()) {
+        Optional<Stored> renamed = renamed();
+        if (renamed.isPresent()) {
+            return rename(renamed.get(), table);
+        }
+        boolean backfills = views.schedule().isEmpty() && views.catchup() && Feeding.hasHistory(draft, branch.source());
+        if (backfills && !fed) {
+            holdIfFedBefore(table);
+        }
+        if (fed && backfills) {
             // The view comes first, pending, and the next round rebuilds the target from all of its views.
             holdRebuild(
                     table,
                     "its target has rows from an earlier view of this name, so only a rebuild is exact",
-                    !subject.fullRefresh());
+                    !subject.fullRefresh() || !rebuildable(table));
             draft.ddl(
                     branch.view(),
                     "CREATE "
@@ -104,9 +118,8 @@ final class ExplicitTargetPlanner {
                                     .definition(branch.view(), table.name(), branch.query(), true));
             return Plan.newBuilder(subject.made("")).setContinues(true).build();
         }
-        if (views.replaces() && table.mark().isEmpty() && !subject.fullRefresh()) {
-            draft.hold("each refresh would replace all rows of " + table
-                    + ", which no model made; deploy with --full-refresh");
+        if (views.replaces() && !isTableModel(table)) {
+            draft.hold("each refresh would replace all rows of " + table + ", which is not a table model");
         }
         subject.annotateAround(
                 () -> {
@@ -123,6 +136,53 @@ final class ExplicitTargetPlanner {
         return subject.made("");
     }
 
+    /** This project's views on the target whose models are gone. */
+    private List<Stored> former() {
+        return others().stream()
+                .filter(view -> view.mark()
+                                .filter(mark ->
+                                        mark.getProject().equals(subject.task().project()))
+                                .isPresent()
+                        && isGone(view.name())
+                        && view.mark().orElseThrow().getModel().equals(view.name()))
+                .toList();
+    }
+
+    private Optional<Stored> renamed() {
+        return former().stream()
+                .filter(view -> Feeding.sameKind(views, view) && feeding.sameQuery(branch, view))
+                .findFirst();
+    }
+
+    private boolean isGone(RelationName model) {
+        return subject.task().options().getWholeProject()
+                && draft.catalog().model(model).isEmpty();
+    }
+
+    /** The next round gives the view its mark, as it would to one that it adopts. */
+    private Plan rename(Stored view, Stored table) {
+        draft.change("name of view", "", view.toString(), Names.of(subject.name()));
+        feeding.recordFed(table, subject.name());
+        draft.ddl(view.name(), "RENAME TABLE " + Sql.relation(view.name()) + " TO " + Sql.relation(subject.name()));
+        return Plan.newBuilder(draft.plan(
+                        Outcome.ALTERED, draft.summary(), subject.task().build()))
+                .setContinues(true)
+                .build();
+    }
+
+    /** A view that was renamed and edited at once, or pruned first, cannot be told from a new one. */
+    private void holdIfFedBefore(Stored table) {
+        Stream.concat(
+                        former().stream()
+                                .filter(view -> view.source().equals(branch.source()))
+                                .map(Stored::name),
+                        Details.relations(table.detail(Details.FED)).stream()
+                                .filter(name ->
+                                        isGone(name) && draft.stored(name).isEmpty()))
+                .findFirst()
+                .ifPresent(feeding::holdSecondBackfill);
+    }
+
     /** The view cannot be changed in place, so it goes, and the next round creates it. */
     private Plan remove(Stored old, Stored table) {
         requireFit(table);
@@ -133,13 +193,7 @@ final class ExplicitTargetPlanner {
             attachments.vacate().forEach(draft::drop);
         } else if (old.target().equals(Optional.of(table.name()))) {
             feeding.holdKindChange(old);
-            table.mark()
-                    .ifPresent(mark -> draft.alter(
-                            table.name(),
-                            List.of("MODIFY COMMENT "
-                                    + Sql.literal(
-                                            Definitions.comment(table.description(), Details.fed(mark, old.name())))),
-                            Feeding.refresher(draft, table.name())));
+            feeding.recordFed(table, old.name());
         } else {
             String before = old.target().map(Names::of).orElse("a table of its own");
             draft.change("target", "", before, table.toString());
@@ -153,7 +207,7 @@ final class ExplicitTargetPlanner {
 
     private Plan rebuild(Stored table, Stored view, String reason) {
         boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
-                || subject.fullRefresh()
+                || (subject.fullRefresh() && rebuildable(table))
                 || table.pending();
         holdRebuild(table, reason, !approved && (view.pending() || !rebuildable(table)));
         List<String> rows = draft.catalog()
@@ -185,18 +239,14 @@ final class ExplicitTargetPlanner {
 
     private void holdRebuild(Stored table, String reason, boolean held) {
         if (held) {
-            draft.hold(
-                    "%s. A rebuild of %s keeps only the rows that the sources of its views still have; deploy with --full-refresh"
-                            .formatted(reason, table));
+            draft.hold("%s. A rebuild of %s keeps only the rows that the sources of its views still have"
+                    .formatted(reason, table));
         }
     }
 
     /** Whether all of the table's rows come from this project's models, which can give them again. */
     private boolean rebuildable(Stored table) {
-        return draft.catalog()
-                        .model(table.name())
-                        .filter(model -> model.getMaterialized().equals(Stored.TABLE))
-                        .isPresent()
+        return isTableModel(table)
                 && draft.writers(table.name()).stream()
                         .allMatch(writer -> !new Attachments(subject).forgets(writer)
                                 && draft.catalog()
@@ -206,12 +256,21 @@ final class ExplicitTargetPlanner {
                                         .isPresent());
     }
 
+    private boolean isTableModel(Stored table) {
+        return draft.catalog()
+                .model(table.name())
+                .filter(model -> model.getMaterialized().equals(Stored.TABLE))
+                .isPresent();
+    }
+
     private Plan alter(Stored view, Stored table) {
         boolean edited = !feeding.sameQuery(branch, view);
         if (edited) {
             requireFit(table);
         }
-        Mark kept = view.mark().isPresent() ? subject.keptMark(view, "") : feeding.mark(branch);
+        Mark kept = view.mark().isPresent()
+                ? Feeding.from(draft, subject.keptMark(view, ""), views.sources())
+                : feeding.mark(branch);
         Mark mark = Mark.newBuilder(Details.with(feeding.align(branch, view, kept), Details.FIRST, ""))
                 .setDone(true)
                 .build();

@@ -165,7 +165,7 @@ record Feeding(Subject subject, Views views) {
     /** Whether the view has the branch's query. */
     boolean sameQuery(Branch branch, Stored view) {
         return subject.verified(view, definition(branch))
-                || new Comparison(subject).sameQuery(branch.query(), view.query());
+                || new Comparison(subject).sameQuery(branch.query(), view, definition(branch));
     }
 
     /**
@@ -263,6 +263,7 @@ record Feeding(Subject subject, Views views) {
         Feed feed = feed(branch, Details.pending(done), views.fills());
         if (!feed.fills()) {
             connect(branch);
+            recordFed(table, branch.view());
             return;
         }
         List<Target.Comment> marks = new ArrayList<>();
@@ -279,6 +280,22 @@ record Feeding(Subject subject, Views views) {
                 : "(SELECT * FROM " + Sql.relation(table.name()) + " UNION ALL SELECT * FROM " + stage + ")";
         new Backfill(subject, Load.adding(Target.adding(table, List.of(feed), marks), List.of()))
                 .plan(() -> subject.test(rows, subject.spec().sql()));
+    }
+
+    void recordFed(Stored table, RelationName view) {
+        table.mark()
+                .ifPresent(mark -> draft().alter(
+                                table.name(),
+                                List.of("MODIFY COMMENT "
+                                        + Sql.literal(
+                                                Definitions.comment(table.description(), Details.fed(mark, view)))),
+                                refresher(draft(), table.name())));
+    }
+
+    void holdSecondBackfill(RelationName former) {
+        draft().hold(
+                        "%s has rows from the former view %s, which the new view's backfill would double if it takes that one's place; approve it, set catchup: false, or deploy the table with --full-refresh"
+                                .formatted(Names.of(views.target()), Names.of(former)));
     }
 
     /** In words, for a hold. */

@@ -11,6 +11,7 @@ import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.warehouse.Task;
@@ -18,9 +19,11 @@ import dev.lockstep.events.Mark;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -30,13 +33,17 @@ import java.util.Set;
  * plans then find them built.
  */
 record Followers(Subject leader, Backfill backfill) {
-    void join() {
+    /** Returns those that it has brought in. */
+    List<Subject> join() {
+        List<Subject> followers = new ArrayList<>();
         List<RelationName> live = backfill.liveSources();
         if (live.isEmpty()) {
-            return;
+            return followers;
         }
         Draft draft = leader.draft();
-        Set<RelationName> built = new LinkedHashSet<>(List.of(leader.name()));
+        Map<RelationName, String> queries =
+                new LinkedHashMap<>(Map.of(leader.name(), leader.spec().sql()));
+        Set<RelationName> built = queries.keySet();
         Deque<RelationName> open = new ArrayDeque<>(live);
         open.add(leader.name());
         while (!open.isEmpty()) {
@@ -60,13 +67,33 @@ record Followers(Subject leader, Backfill backfill) {
                                 false),
                         new Spec(child),
                         draft);
-                if (fits(follower, views.get(), built) && due(follower, views.get(), built)) {
+                String query = follower.spec().sql();
+                for (RelationName source : views.get().sources()) {
+                    if (built.contains(source)) {
+                        query = follower.spec().select(query).reading(source, "(" + queries.get(source) + ")");
+                    }
+                }
+                if (fits(follower, views.get(), built) && due(follower, views.get(), built) && sound(follower, query)) {
+                    followers.add(follower);
                     backfill.share(load(follower, views.get(), built));
                     draft.note("it shares its catch-up with " + Names.of(child.getRelation()));
-                    built.add(child.getRelation());
+                    queries.put(child.getRelation(), query);
                     open.add(child.getRelation());
                 }
             }
+        }
+        return followers;
+    }
+
+    /** A model that its own plan would refuse must fail alone. {@code query} reads what its sources will become. */
+    private static boolean sound(Subject follower, String query) {
+        Comparison comparison = new Comparison(follower);
+        try {
+            comparison.enforceContract(query);
+            follower.existing().ifPresent(old -> new Attachments(follower).requireFit(old, query));
+            return comparison.describe(query).getError() == null;
+        } catch (BadInput refused) {
+            return false;
         }
     }
 
@@ -91,13 +118,7 @@ record Followers(Subject leader, Backfill backfill) {
                 && model.getParents().stream()
                         .allMatch(parent -> views.sources().contains(parent)
                                 || leader.task().model().getParents().contains(parent)
-                                || leader.draft().catalog().model(parent).isEmpty())
-                // A sibling with a broken query must fail alone.
-                && (chained
-                        || new Comparison(follower)
-                                        .describe(follower.spec().sql())
-                                        .getError()
-                                == null);
+                                || leader.draft().catalog().model(parent).isEmpty());
     }
 
     /** Whether its own plan would build it anew, with no hold. */

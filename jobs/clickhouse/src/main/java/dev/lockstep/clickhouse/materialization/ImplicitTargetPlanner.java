@@ -121,8 +121,6 @@ final class ImplicitTargetPlanner {
                 .setBuild(subject.task().build())
                 .setParents(subject.task().parents())
                 .build();
-        new Comparison(subject).enforceContract(subject.spec().sql());
-        subject.test(Sql.relation(table.name()), subject.spec().sql());
         subject.annotate(table, mark, Optional.empty());
         return draft.plan(
                 table.detail(Details.BUILT).equals("first") ? Outcome.CREATED : Outcome.REBUILT,
@@ -146,7 +144,10 @@ final class ImplicitTargetPlanner {
         boolean held = !views.replaces();
         List<RelationName> fed = Details.relations(table.detail(Details.FED));
         Optional<RelationName> doubtful = Stream.concat(
-                        missing.stream().map(Branch::view).filter(fed::contains),
+                        missing.stream()
+                                .filter(branch -> Feeding.hasHistory(draft, branch.source()))
+                                .map(Branch::view)
+                                .filter(fed::contains),
                         own.stream().filter(Stored::pending).map(Stored::name))
                 .filter(view -> views.schedule().isEmpty() && views.catchup())
                 .findFirst();
@@ -189,6 +190,12 @@ final class ImplicitTargetPlanner {
             mark = Details.fed(mark, pair.getKey().view());
         }
         for (Stored view : spare) {
+            if (views.catchup()
+                    && view.source().isPresent()
+                    && Feeding.hasHistory(draft, view.source())
+                    && missing.stream().anyMatch(branch -> branch.source().equals(view.source()))) {
+                feeding.holdSecondBackfill(view.name());
+            }
             draft.change("view", view.name().getName(), view.query(), null);
             draft.note("the rows that " + view + " wrote stay; --full-refresh rebuilds the table without them");
             draft.drop(view);

@@ -81,9 +81,11 @@ record OwnTarget(Subject subject, Views views) {
                 () -> {
                     Backfill backfill = new Backfill(
                             subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
-                    new Followers(subject, backfill).join();
-                    backfill.plan(
-                            () -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), spec.sql()));
+                    List<Subject> built = new ArrayList<>(List.of(subject));
+                    built.addAll(new Followers(subject, backfill).join());
+                    backfill.plan(() -> built.forEach(model -> model.test(
+                            Sql.relation(draft.staging(Staging.STAGE, model.name())),
+                            model.spec().sql())));
                     if (ownRefresh) {
                         views.branches().forEach(feeding::start);
                         draft.alter(

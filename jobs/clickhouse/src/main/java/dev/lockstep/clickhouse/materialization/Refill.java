@@ -40,8 +40,11 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                         table,
                         writers.stream().filter(view -> !remade.contains(view)).toList())
                 .feeds(marks);
-        List<RelationName> retired = Stream.concat(
-                        dropped.stream(), remade.stream().map(Stored::name))
+        List<RelationName> retired = Stream.of(
+                        dropped.stream(),
+                        remade.stream().map(Stored::name),
+                        feeds.stream().filter(Feed::created).map(Feed::view))
+                .flatMap(names -> names)
                 .toList();
         String run = Backfill.run(subject.task());
         Mark done = Details.with(
@@ -83,7 +86,7 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                         .isPresent();
     }
 
-    /** The writers, which all stay. {@code marks} gets the new comments of those that catch up. */
+    /** The writers. {@code marks} gets the new comments of those that catch up. */
     List<Feed> feeds(List<Target.Comment> marks) {
         Draft draft = subject.draft();
         Optional<Boolean> repopulate = draft.catalog()
@@ -110,8 +113,21 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
             String wanted = model.filter(views -> selected
                             && views.sources().equals(view.source().stream().toList()))
                     .map(views -> views.branches().get(0).query())
-                    .filter(query -> !new Comparison(subject).sameQuery(query, view.query()))
+                    .filter(query -> !new Comparison(subject).same("%s", query, view.query()))
                     .orElse(view.query());
+            if (view.replaces() && view.mark().isPresent()) {
+                // A refresh that is running would swap its own table in afterwards, so the view is made anew.
+                Mark again = Details.with(view.mark().get(), Details.RUN, Backfill.run(subject.task()));
+                feeds.add(new Feed(
+                        view.name(),
+                        view.query(),
+                        null,
+                        "REFRESH " + view.schedule(),
+                        "",
+                        Definitions.comment(view.description(), again),
+                        fills));
+                continue;
+            }
             feeds.add(feed.running(wanted));
             draft.alters(view.name());
             if (!fills) {

@@ -69,7 +69,7 @@ final class TablePlanner {
         if (subject.fullRefresh() || table.pending()) {
             return build(table.pending() ? "its last build was not finished" : "a full refresh was asked for");
         }
-        if (!draft.writers(table.name()).isEmpty()) {
+        if (!draft.writers(table.name()).isEmpty() || !table.detail(Details.FED).isEmpty()) {
             return protect(table);
         }
         String reason = reason(table);
@@ -100,7 +100,11 @@ final class TablePlanner {
                 .isPresent()) {
             new Reshaping(subject, shape, table).all().forEach(draft::change);
             new Comparison(subject).columnChanges(table, query).forEach(draft::change);
-            return draft.summary().isEmpty() ? "query changed" : draft.summary();
+            if (draft.summary().isEmpty()) {
+                // The server does not keep a table's query.
+                draft.change("query", "", "", query);
+            }
+            return draft.summary();
         }
         if (subject.stale(table)) {
             return "a parent has changed";
@@ -135,7 +139,7 @@ final class TablePlanner {
         if (!subject.verified(table, definition) || subject.columnsMayDiffer(table)) {
             Reshaping reshaping = new Reshaping(subject, shape, table);
             if (!reshaping.structural().isEmpty()) {
-                return holdRebuild(reshaping, "views write to it");
+                return holdRebuild(reshaping, "it has rows from views");
             }
             SchemaChange columns = schemaChange(table, "mv_on_schema_change");
             columns.widen(refresher);
@@ -152,7 +156,7 @@ final class TablePlanner {
             }
         }
         if (!mark.getDefinition().equals(definition) || subject.task().options().getCommand() == Command.RUN) {
-            draft.note("views write to it, so it keeps its rows; --full-refresh rebuilds it");
+            draft.note("it has rows from views, so it keeps them; --full-refresh rebuilds it");
         }
         subject.annotate(table, mark, refresher);
         return subject.kept(table, mark);

@@ -64,7 +64,7 @@ record ViewPlanner(Subject subject) {
         Draft draft = subject.draft();
         Comparison comparison = new Comparison(subject);
         boolean verified = subject.verified(view, definition);
-        if (!verified && !comparison.sameQuery(query, view.query())) {
+        if (!verified && !comparison.sameQuery(query, view, definition)) {
             draft.change("query", "", view.query(), query);
             return false;
         }

@@ -32,8 +32,12 @@ public record Comparison(Subject subject) {
                         .equals(List.of(List.of("true")));
     }
 
-    public boolean sameQuery(String wanted, String stored) {
-        return same("%s", wanted, stored);
+    /** The server does not show a password in a view's query, so there the mark's {@code definition} decides. */
+    public boolean sameQuery(String wanted, Stored view, String definition) {
+        boolean edited = view.mark()
+                .filter(mark -> !mark.getDefinition().equals(definition))
+                .isPresent();
+        return !(edited && view.query().contains("'[HIDDEN]'")) && same("%s", wanted, view.query());
     }
 
     public Answer describe(String query) {

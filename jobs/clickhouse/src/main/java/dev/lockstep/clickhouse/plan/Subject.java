@@ -82,7 +82,8 @@ public record Subject(Task task, Spec spec, Draft draft) {
     /** For contents that stay. An adopted relation gets a build that is not the task's, which has made nothing. */
     public Mark keptMark(Stored relation, String definition) {
         return declare(relation.mark()
-                .orElseGet(() -> Mark.newBuilder(newMark(definition))
+                .orElseGet(() -> Mark.newBuilder(Details.with(
+                                newMark(definition), Details.ORIGIN, relation.is(Stored.TABLE) ? Details.OUTSIDE : ""))
                         .setBuild(Hashes.of(task.build()))
                         .build()));
     }

@@ -6,6 +6,7 @@ import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** Tells what kind of failure an exception is, in words that are safe to log. */
 final class Failures {
@@ -67,6 +69,12 @@ final class Failures {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof ServerException server && server.getCode() > 0) {
                 return refusal(server, sql);
+            }
+            if (cause instanceof CertificateException || cause instanceof SSLPeerUnverifiedException) {
+                return new WarehouseException(
+                        Kind.DENIED,
+                        "no TLS connection to " + address
+                                + ": its certificate is not trusted or names another host; add it to Java's trust store, or set verify: false");
             }
             connected &= !(cause instanceof ConnectException
                     || cause instanceof UnknownHostException

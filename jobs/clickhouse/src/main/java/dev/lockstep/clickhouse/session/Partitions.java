@@ -17,6 +17,9 @@ final class Partitions {
     private static final String EXACTLY = " SETTINGS mutations_sync = 2, allow_nondeterministic_mutations = 1";
     private static final String ROW = "sipHash128(toString(tuple(*)))";
 
+    private static final String INSERTING = "inserting";
+    private static final String INSERTED = "inserted";
+
     private final Inserts inserts;
     private final Sending sending;
     private final String from;
@@ -32,14 +35,21 @@ final class Partitions {
     void land() throws WarehouseException {
         List<String> comment =
                 sending.column("SELECT comment FROM system.tables WHERE " + Sql.about(Sending.relation(from), "name"));
-        if (comment.stream().noneMatch(line -> Marks.parse(line).isPresent())) {
+        boolean filled = comment.stream().anyMatch(line -> Marks.parse(line).isPresent());
+        if (!filled && !comment.contains(INSERTED)) {
             sending.note(Names.of(Sending.relation(table)) + " may lack some rows of an interrupted step");
+        }
+        if (!filled) {
+            if (comment.contains(INSERTED) || comment.contains(INSERTING)) {
+                sending.writeAll(sending.argument(Action.THEN));
+            }
             return;
         }
         if (sending.has(Action.COPY)) {
             // An INSERT cannot be repeated, so the rows lose their mark first.
-            sending.write("ALTER TABLE " + from + " MODIFY COMMENT ''");
+            sending.write("ALTER TABLE " + from + " MODIFY COMMENT " + Sql.literal(INSERTING));
             sending.write("INSERT INTO " + table + " SELECT * FROM " + from);
+            sending.write("ALTER TABLE " + from + " MODIFY COMMENT " + Sql.literal(INSERTED));
         } else if (sending.has(Action.ECHO)) {
             landBeneathLiveRows();
         } else {
