@@ -73,6 +73,12 @@ class SavedFilesTest {
     }
 
     @Test
+    void noBreakSpacesWithinJinjaAreSpaces() {
+        String pasted = "{% if is_incremental() %}{% else %}{{ var('a', 1) }}{% endif %}".replace(' ', '\u00a0');
+        assertThat(Sample.empty(folder).model("m", pasted).model("m").getSql()).isEqualTo("1");
+    }
+
+    @Test
     void anotherEncodingIsNamedAndNotGuessed() throws IOException {
         Sample sample = Sample.empty(folder).model("m", "");
         Files.writeString(folder.resolve("models/m.sql"), "select 'Größe'", ISO_8859_1);

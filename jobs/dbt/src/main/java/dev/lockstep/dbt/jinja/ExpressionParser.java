@@ -34,10 +34,15 @@ final class ExpressionParser {
 
     /** The position after what has been read, and after any space that follows. */
     int position() {
-        while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
+        while (at < text.length() && isSpace(text.charAt(at))) {
             at++;
         }
         return at;
+    }
+
+    /** Jinja counts a no-break space, as text pasted from a web page has. */
+    static boolean isSpace(char character) {
+        return Character.isWhitespace(character) || Character.isSpaceChar(character);
     }
 
     Expression expression() {

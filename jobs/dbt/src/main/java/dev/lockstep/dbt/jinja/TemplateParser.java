@@ -38,7 +38,9 @@ final class TemplateParser {
             int inside = open + (trims || text.startsWith("+", open + 2) ? 3 : 2);
             switch (text.charAt(open + 1)) {
                 case '{' -> output(inside);
-                case '%' -> statement(enclosed(inside, "{%", "%}").strip());
+                case '%' ->
+                    statement(
+                            enclosed(inside, "{%", "%}").replace('\u00a0', ' ').strip());
                 default -> enclosed(inside, "{#", "#}");
             }
         }
@@ -109,7 +111,7 @@ final class TemplateParser {
 
     private void resume(int position, boolean trims) {
         at = position;
-        while (trims && at < text.length() && Character.isWhitespace(text.charAt(at))) {
+        while (trims && at < text.length() && ExpressionParser.isSpace(text.charAt(at))) {
             at++;
         }
     }
