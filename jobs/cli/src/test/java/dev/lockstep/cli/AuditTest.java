@@ -5,12 +5,16 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lockstep.core.wire.Codec;
+import dev.lockstep.events.CatalogChange;
+import dev.lockstep.pipeline.kafka.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -117,6 +121,25 @@ class AuditTest {
         cli.ok("apply", project);
         cli.ok("drift", project);
         assertThat(cli.sql(project, "SELECT n FROM drifting.moved")).isEqualTo("1");
+    }
+
+    @Test
+    void aRepairThatTheJobMadeByItselfIsInTheHistory(Cli cli) throws Exception {
+        Sketch project =
+                Sketch.in(folder, "mending").model("mended", "materialized='view', on_drift='repair'", "select 1 as n");
+        cli.ok("apply", project);
+        cli.sql(project, "DROP VIEW mending.mended");
+        Path settings = cli.home().resolve("kafka.properties");
+        Topics topics = Topics.of(Files.readAllLines(settings).get(0).split("=")[1], settings, Topics.DEFAULT_PREFIX);
+        CatalogChange hint = new CatalogChange("clickhouse://embedded", "", "mending", null, "");
+        try (var producer = topics.producer()) {
+            producer.send(new ProducerRecord<>(topics.catalogChange(), Codec.CATALOG_CHANGE.encode(hint)))
+                    .get();
+        }
+
+        await().until(() -> cli.ok("history", "mended").out().contains("repair mended"));
+        assertThat(cli.sql(project, "SELECT n FROM mending.mended")).isEqualTo("1");
+        cli.ok("status");
     }
 
     @Test

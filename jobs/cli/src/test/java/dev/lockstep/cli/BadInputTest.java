@@ -102,6 +102,14 @@ class BadInputTest {
     }
 
     @Test
+    void aHomeWithNoLogVerifiesNothingAndReplacesNoExport() throws IOException {
+        Path archive = Files.writeString(folder.resolve("audit.avro"), "kept");
+        assertThat(oneMessage(cli.run("replay", "--verify", "--export", archive)))
+                .contains(cli.home().toString());
+        assertThat(archive).hasContent("kept");
+    }
+
+    @Test
     void aHomeThatHoldsOtherFilesIsLeftAlone() throws IOException {
         Sketch embedded = Sketch.in(folder, "other");
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));

@@ -184,6 +184,12 @@ class DeployTest {
                                 .replace('\'', '"'));
         assertThat(cli.run("sql", project, "SELECT 1; SELECT nothing").exits(2).err())
                 .contains("statement 2 of 2", "nothing");
+        assertThat(cli.run("sql", project, "SELECT 1; SELECT nothing", "--json")
+                        .exits(2)
+                        .json()
+                        .fieldNames())
+                .toIterable()
+                .containsExactly("results", "error");
     }
 
     private Sketch chain(String name) throws IOException {

@@ -100,6 +100,16 @@ class LifecycleTest {
     }
 
     @Test
+    void aWarehouseThatDiesInMidBuildIsStartedAgain() throws Exception {
+        Sketch project = killable();
+        CompletableFuture<Cli.Result> apply = CompletableFuture.supplyAsync(() -> cli.run("apply", project));
+        awaitSlowInsert(project);
+        cli.stack().children().forEach(ProcessHandle::destroyForcibly);
+        apply.get(3, TimeUnit.MINUTES).exits(0);
+        assertWhole(project);
+    }
+
+    @Test
     void aSignalCancelsTheDeploymentAndLeavesNothingBehind() throws Exception {
         Sketch project = Sketch.in(folder, "stopped").table("endless", SLOW.replace("40", "4000"));
         Path output = folder.resolve("output");

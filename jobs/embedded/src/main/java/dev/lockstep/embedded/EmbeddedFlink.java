@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 /** A real Flink cluster in this JVM, on loopback, for one job. Its checkpoints and scratch files stay in one folder. */
 public final class EmbeddedFlink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
+    private static final String CHECKPOINTS = "checkpoints";
     private static final List<String> HOST_KEYS = List.of(
             "rest.address",
             "rest.bind-address",
@@ -58,10 +59,15 @@ public final class EmbeddedFlink implements AutoCloseable {
         return start(folder, new Configuration());
     }
 
+    /** Has the next job start from nothing. */
+    public static void discardCheckpoints(Path folder) throws IOException {
+        PrivateFiles.delete(folder.resolve(CHECKPOINTS));
+    }
+
     /** Starts the cluster with no job, so that what the job needs can start meanwhile. */
     public static EmbeddedFlink start(Path folder, Configuration overrides) throws IOException {
         Path data = PrivateFiles.folder(folder);
-        Checkpoints checkpoints = new Checkpoints(data.resolve("checkpoints"));
+        Checkpoints checkpoints = new Checkpoints(data.resolve(CHECKPOINTS));
         Path scratch = data.resolve("scratch");
         PrivateFiles.delete(scratch);
         Configuration settings = settings(checkpoints, PrivateFiles.folder(scratch));

@@ -61,6 +61,14 @@ public final class Chronicle {
             events.accept(new Event.RequestEnded(target, record.getAt(), request, result));
         } else if (body instanceof Drift drift) {
             events.accept(new Event.Drifted(target, record.getAt(), drift));
+            // A repair has no verdict: the finding itself opens it.
+            fold.of(target).requests().open().stream()
+                    .filter(repair -> !open.containsKey(List.of(target, repair.id())))
+                    .forEach(repair -> begin(
+                            record,
+                            repair.id(),
+                            "repair " + drift.getModel(),
+                            repair.request().getDeployment().getRequester()));
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.lockstep.cli.command;
 
 import dev.lockstep.cli.audit.LogFile;
-import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
@@ -67,17 +66,16 @@ public final class Commands {
             return dispatch(surroundings, arguments).code();
         } catch (Interruption.Noticed e) {
             return Exit.INTERRUPTED.code();
-        } catch (Exception | OutOfMemoryError e) {
+        } catch (Exception | VirtualMachineError | LinkageError e) {
             String message = describe(e);
             screen.live(List.of());
+            screen.flush();
             screen.remark(Text.of(Style.RED, "error: ").add(message));
             if (List.of(arguments).contains("--verbose")) {
                 e.printStackTrace(screen.rawError());
                 screen.rawError().flush();
             }
-            if (screen.json() && !screen.documented()) {
-                screen.document(Documents.object().put("error", message));
-            }
+            screen.fail(message);
             return (e instanceof LogFile.Altered ? Exit.DIFFERS : Exit.UNUSABLE).code();
         }
     }

@@ -46,16 +46,18 @@ final class HistoryCommand extends Action {
                 return;
             }
             if (screen.json()) {
-                screen.raw().print((shown == 0 ? "{\"events\": [\n" : ",\n") + Feed.json(event));
+                screen.stream((shown == 0 ? "\n" : ",\n") + Feed.json(event), "]");
             } else {
                 screen.print(feed.lines(event));
             }
             shown++;
         });
+        if (screen.json()) {
+            screen.stream("{\"events\": [", "]");
+        }
         log.read(workspace, entry -> chronicle.accept(entry.offset(), entry.record()));
         if (screen.json()) {
-            screen.raw().println(shown == 0 ? "{\"events\": []}" : "\n]}");
-            screen.raw().flush();
+            screen.endStream();
         } else if (shown == 0) {
             screen.print("The log holds nothing that matches.");
         }

@@ -2,6 +2,7 @@ package dev.lockstep.cli.command;
 
 import dev.lockstep.cli.audit.LogFile;
 import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.wire.LogEntry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +21,10 @@ final class LogOptions {
     Optional<String> read(Workspace workspace, Consumer<LogEntry> sink) throws IOException {
         if (from != null) {
             return Optional.of(LogFile.read(from, sink));
+        }
+        if (!workspace.hasLog()) {
+            throw new BadInput("no pipeline has run under " + workspace.home().root()
+                    + ", so there is no log; give --home, --kafka or --from");
         }
         workspace.readLog(sink);
         return Optional.empty();

@@ -4,6 +4,9 @@ import static dev.lockstep.events.Command.APPLY;
 
 import dev.lockstep.cli.audit.Fold;
 import dev.lockstep.cli.audit.Recall;
+import dev.lockstep.cli.show.Style;
+import dev.lockstep.cli.show.Text;
+import dev.lockstep.cli.show.Words;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Requesters;
 import dev.lockstep.cli.work.Requests;
@@ -87,6 +90,15 @@ abstract class RequestCommand extends Action {
             Recall recall = new Recall(id, options.of(APPLY));
             workspace.readLog(entry -> recall.accept(entry.offset(), entry.record()));
             Recall.Found found = recall.found();
+            long others = found.deployment().models().stream()
+                    .filter(model -> !model.getSelected())
+                    .count();
+            if (others > 0) {
+                workspace
+                        .screen()
+                        .remark(Text.of(Style.YELLOW, "note: ")
+                                .add(id + " left out " + Words.count(others, "model") + ", and so does its rollback"));
+            }
             return to(workspace, found.target(), id).deploy(found.deployment());
         }
     }

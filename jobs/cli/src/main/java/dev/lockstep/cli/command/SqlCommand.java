@@ -47,7 +47,8 @@ final class SqlCommand extends Action {
         }
         Session session = workspace.session(profile);
         int done = 0;
-        try (Rows rows = new Rows(workspace.screen())) {
+        Rows rows = new Rows(workspace.screen());
+        try {
             for (; done < statements.size(); done++) {
                 session.query(statements.get(done), rows::header, rows::row);
             }

@@ -40,7 +40,7 @@ final class TailCommand extends Action {
             }
         });
         Consumer<LogEntry> sink = entry -> chronicle.accept(entry.offset(), entry.record());
-        try (PipelineClient client = new PipelineClient(workspace.pipeline())) {
+        try (PipelineClient client = new PipelineClient(workspace.kafka())) {
             client.readToEnd(sink);
             caughtUp = true;
             workspace.interruption().defer();

@@ -2,12 +2,11 @@ package dev.lockstep.cli.show;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Prints the results of queries as they arrive: tab-separated, or as one JSON document. */
-public final class Rows implements AutoCloseable {
+public final class Rows {
     private static final int ROWS_PER_CHECK = 1000;
 
     private final Screen screen;
@@ -21,15 +20,19 @@ public final class Rows implements AutoCloseable {
 
     public Rows(Screen screen) {
         this.screen = screen;
+        if (screen.json()) {
+            screen.stream("{\"results\": [", "]");
+        }
     }
 
     /** Begins a result. */
     public void header(List<String> columns) {
         if (screen.json()) {
-            out().print((results == 0 ? "{\"results\": [" : "]},") + "\n{\"columns\": " + Documents.texts(columns)
-                    + ", \"rows\": [");
+            screen.stream(
+                    (results == 0 ? "" : "]},") + "\n{\"columns\": " + Documents.texts(columns) + ", \"rows\": [",
+                    "]}]");
         } else if (!screen.isPiped() && !columns.isEmpty()) {
-            out().flush();
+
             screen.print(Text.of(Style.BOLD, tabbed(columns)));
         }
         results++;
@@ -38,9 +41,10 @@ public final class Rows implements AutoCloseable {
 
     public void row(List<? extends @Nullable String> values) {
         if (screen.json()) {
-            out().print((rows == 0 ? "\n" : ",\n") + Documents.texts(values));
+            screen.stream((rows == 0 ? "\n" : ",\n") + Documents.texts(values), "]}]");
         } else {
-            out().println(
+            screen.raw()
+                    .println(
                             screen.isPiped()
                                     ? tabbed(values)
                                     : Text.of(tabbed(values)).render(false));
@@ -52,23 +56,10 @@ public final class Rows implements AutoCloseable {
 
     /** Call when all statements have run. */
     public void finish() {
-        if (screen.json() && results == 0) {
-            out().println("{\"results\": []}");
+        if (screen.json()) {
+            screen.endStream();
         }
-    }
-
-    @Override
-    public void close() {
-        if (screen.json() && results > 0) {
-            out().println("]}]}");
-        }
-        if (screen.documented()) {
-            out().flush();
-        }
-    }
-
-    private PrintWriter out() {
-        return screen.raw();
+        screen.flush();
     }
 
     private static String tabbed(List<? extends @Nullable String> values) {

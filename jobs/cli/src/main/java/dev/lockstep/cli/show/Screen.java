@@ -3,6 +3,7 @@ package dev.lockstep.cli.show;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.BufferedWriter;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -20,6 +21,7 @@ public final class Screen {
     private final Terminal terminal;
     private boolean json;
     private boolean documented;
+    private String closing = "";
     private List<Text> live = List.of();
 
     /** Which streams are terminals, and whether the user wants colour. */
@@ -105,9 +107,31 @@ public final class Screen {
         return err;
     }
 
-    /** Whether standard output holds data already. */
-    public synchronized boolean documented() {
-        return documented;
+    /** Writes part of a JSON object. {@code closing} is the text that would end its last value. */
+    public synchronized void stream(String part, String closing) {
+        raw().print(part);
+        this.closing = closing;
+    }
+
+    /** Ends the object that was streamed. */
+    public synchronized void endStream() {
+        out.println(closing + "}");
+        out.flush();
+        closing = "";
+    }
+
+    /** Puts the error into the JSON output, so that it stays one whole document. */
+    public synchronized void fail(String message) {
+        if (!closing.isEmpty()) {
+            closing += ", \"error\": " + TextNode.valueOf(message);
+            endStream();
+        } else if (json && !documented) {
+            document(Documents.object().put("error", message));
+        }
+    }
+
+    public synchronized void flush() {
+        out.flush();
     }
 
     /** True once whoever read standard output has gone, as {@code head} does. */

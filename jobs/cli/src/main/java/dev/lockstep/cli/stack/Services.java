@@ -69,6 +69,17 @@ final class Services {
         return started.containsKey(service) && !hasFailed(started.get(service));
     }
 
+    /** Starts again each warehouse that has died, as for want of memory, since the job would wait for it for ever. */
+    synchronized void revive() {
+        for (Service warehouse : Service.WAREHOUSES) {
+            CompletableFuture<Running> last = started.get(warehouse);
+            if (!closed && last != null && !last.isCompletedExceptionally() && hasFailed(last)) {
+                LOG.warn("The embedded {} has died", warehouse.folder());
+                launch(warehouse);
+            }
+        }
+    }
+
     /** Stops the job first, and then what it uses. */
     void close() {
         Map<Service, CompletableFuture<Running>> all;
@@ -95,12 +106,16 @@ final class Services {
             throw new CompletionException("the embedded pipeline is stopping", null);
         }
         if (!runs(service)) {
-            started.put(
-                    service,
-                    CompletableFuture.supplyAsync(
-                            () -> start(service), work -> new Thread(work, service.folder()).start()));
+            launch(service);
         }
         return Objects.requireNonNull(started.get(service));
+    }
+
+    private void launch(Service service) {
+        started.put(
+                service,
+                CompletableFuture.supplyAsync(
+                        () -> start(service), work -> new Thread(work, service.folder()).start()));
     }
 
     private static boolean hasFailed(CompletableFuture<Running> service) {
@@ -155,6 +170,10 @@ final class Services {
     }
 
     private Running kafka() throws IOException {
+        if (!EmbeddedKafka.stoppedCleanly(home.data(Service.KAFKA))) {
+            // A checkpoint may be ahead of what reached the disk.
+            EmbeddedFlink.discardCheckpoints(home.data(Service.FLINK));
+        }
         KafkaLogin login = new KafkaLogin();
         EmbeddedKafka kafka = EmbeddedKafka.start(home.data(Service.KAFKA), login.broker());
         Map<String, String> address = new TreeMap<>(login.client());

@@ -29,11 +29,13 @@ public final class Stack implements AutoCloseable {
     private final Home home;
     private final Line line;
     private final long pid;
+    private final boolean current;
 
-    private Stack(Home home, Line line, long pid) {
+    private Stack(Home home, Line line, Map<String, String> greeting) {
         this.home = home;
         this.line = line;
-        this.pid = pid;
+        pid = Long.parseLong(greeting.get("pid"));
+        current = StackProcess.BUILD.equals(greeting.get("build"));
     }
 
     /** Joins the stack that runs on this home, or starts one with no server in it yet. */
@@ -101,6 +103,10 @@ public final class Stack implements AutoCloseable {
     }
 
     private Map<String, String> start(Service service) throws IOException {
+        if (!current) {
+            throw new IOException(
+                    "the pipeline under " + home.root() + " runs another build of Lockstep; run `lockstep down` first");
+        }
         return ask(Line.Request.START.name(), service.name());
     }
 
@@ -172,9 +178,9 @@ public final class Stack implements AutoCloseable {
             socket.setSoTimeout((int) PATIENCE.toMillis());
             Line line = new Line(socket);
             line.say(control[1]);
-            long pid = Long.parseLong(line.awaitReply().get("pid"));
+            Map<String, String> greeting = line.awaitReply();
             socket.setSoTimeout(0);
-            return new Stack(home, line, pid);
+            return new Stack(home, line, greeting);
         } catch (IOException notNow) {
             socket.close();
             return null;

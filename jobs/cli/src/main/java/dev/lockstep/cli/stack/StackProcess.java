@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
  * left or died, unless {@code up} has told it to stay.
  */
 public final class StackProcess {
+    /** Names the build that this process runs. The launcher sets it. */
+    static final String BUILD = System.getProperty("lockstep.built", "");
+
     private static final Logger LOG = LoggerFactory.getLogger(StackProcess.class);
     private static final int FIRST_COMMAND_MILLIS = 60_000;
 
@@ -115,13 +118,16 @@ public final class StackProcess {
 
     /** Returns when the command leaves. */
     private void converse(Line line) throws IOException {
-        line.reply(Map.of("pid", Long.toString(ProcessHandle.current().pid())));
+        line.reply(Map.of("pid", Long.toString(ProcessHandle.current().pid()), "build", BUILD));
         while (true) {
             Line.Request request = Line.Request.valueOf(line.hear());
             switch (request) {
                 case START -> start(Service.valueOf(line.hear()), line);
                 case KEEP -> line.reply(Map.of("already", Boolean.toString(keep())));
-                case PING -> line.reply(Map.of("pipeline", Boolean.toString(services.runs(Service.PIPELINE))));
+                case PING -> {
+                    services.revive();
+                    line.reply(Map.of("pipeline", Boolean.toString(services.runs(Service.PIPELINE))));
+                }
                 case STOP -> {
                     end.complete("a command asked for it");
                     line.reply(Map.of());

@@ -2,6 +2,8 @@ package dev.lockstep.cli.work;
 
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Ctrl-C, or a signal like it. It ends a command at once, unless the command has something to put in order first. */
 public final class Interruption {
@@ -10,6 +12,7 @@ public final class Interruption {
     private final CountDownLatch finished = new CountDownLatch(1);
     private boolean deferred;
     private boolean requested;
+    private @Nullable Thread worker;
 
     /** Ends a command that has noticed the signal. */
     public static final class Noticed extends RuntimeException {
@@ -20,7 +23,9 @@ public final class Interruption {
     public void request() {
         synchronized (this) {
             requested = true;
-            if (!deferred) {
+            if (worker != null) {
+                worker.interrupt();
+            } else if (!deferred) {
                 return;
             }
         }
@@ -39,11 +44,32 @@ public final class Interruption {
         deferred = true;
     }
 
+    /** Runs work that cleans up when its thread is interrupted, as a run of dbt does, and has the process wait for that. */
+    public <T> T interrupting(Supplier<T> work) {
+        T result;
+        setWorker(Thread.currentThread());
+        try {
+            result = work.get();
+        } catch (RuntimeException e) {
+            throw requested() ? new Noticed() : e;
+        } finally {
+            setWorker(null);
+        }
+        if (requested()) {
+            throw new Noticed();
+        }
+        return result;
+    }
+
     public synchronized boolean requested() {
         return requested;
     }
 
     public void finished() {
         finished.countDown();
+    }
+
+    private synchronized void setWorker(@Nullable Thread thread) {
+        worker = thread;
     }
 }

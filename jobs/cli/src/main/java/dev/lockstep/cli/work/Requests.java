@@ -29,24 +29,24 @@ public final class Requests {
     }
 
     public Report deploy(Deployment deployment) throws IOException {
-        return send(client -> client.submit(target, deployment, requester));
+        return send(workspace.pipeline(), client -> client.submit(target, deployment, requester));
     }
 
     public Report approve(String id) throws IOException {
-        return send(client -> client.approve(target, id, requester));
+        return send(workspace.pipeline(), client -> client.approve(target, id, requester));
     }
 
     public Report cancel(String deployment) throws IOException {
-        return send(client -> client.cancel(target, deployment, requester));
+        // A job that starts takes up the deployment at once, so the cancellation must be waiting for it.
+        return send(workspace.kafka(), client -> client.cancel(target, deployment, requester));
     }
 
-    private Report send(Function<PipelineClient, Report> request) throws IOException {
-        Topics topics = workspace.pipeline();
+    private Report send(Topics topics, Function<PipelineClient, Report> request) throws IOException {
         try (PipelineClient client = new PipelineClient(topics)) {
             workspace.interruption().defer();
             long start = System.nanoTime();
             Report report = request.apply(client);
-            follow(client, report, topics);
+            follow(client, report, workspace.pipeline());
             if (report.models().isEmpty() && Exit.of(report.result().getOutcome()) == Exit.UNUSABLE) {
                 throw new BadInput(report.result().getMessage());
             }

@@ -134,17 +134,26 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
-    /** Reads the whole log, with no job at work on it unless one is already. */
-    public void readLog(Consumer<LogEntry> sink) throws IOException {
-        if (deployed.isEmpty() && !home.hasHistory()) {
-            return;
+    /** Starts the embedded Kafka, unless a deployed one is named, and no job. */
+    public Topics kafka() throws IOException {
+        if (deployed.isPresent()) {
+            return deployed.get();
         }
-        Topics topics;
         try (Spinner waiting = Spinner.of(screen(), "Starting Kafka")) {
-            topics = deployed.isPresent() ? deployed.get() : stack().kafka();
+            return stack().kafka();
         }
-        try (PipelineClient client = new PipelineClient(topics)) {
-            client.readToEnd(sink);
+    }
+
+    public boolean hasLog() {
+        return deployed.isPresent() || home.hasHistory();
+    }
+
+    /** Reads the whole log, if there is one. */
+    public void readLog(Consumer<LogEntry> sink) throws IOException {
+        if (hasLog()) {
+            try (PipelineClient client = new PipelineClient(kafka())) {
+                client.readToEnd(sink);
+            }
         }
     }
 
@@ -193,7 +202,7 @@ public final class Workspace implements AutoCloseable {
 
     private Project whileShowing(String headline, Supplier<Project> reading) {
         try (Spinner waiting = Spinner.of(screen(), headline)) {
-            return reading.get();
+            return interruption().interrupting(reading);
         }
     }
 
