@@ -174,6 +174,16 @@ class DeployTest {
     }
 
     @Test
+    void aCompiledProjectDeploysAsItWasSaved(Cli cli) throws IOException {
+        Sketch project = Sketch.in(folder, "saved").view("one", "select 1 as n");
+        String file = cli.ok("compile", project, "--json").json().get("file").asText();
+        project.view("one", "select 2 as n");
+
+        cli.ok("apply", file, "--profiles-dir", project);
+        assertThat(cli.sql(project, "SELECT n FROM saved.one")).isEqualTo("1");
+    }
+
+    @Test
     void sqlPrintsRowsForPrograms(Cli cli) throws IOException {
         Sketch project = Sketch.in(folder, "rows");
         String script = "\ufeff-- two; of them\r\nSELECT 'a;\tb' AS x, NULL AS y;\r\nSELECT 'é\\n' AS z;\r\n";
