@@ -58,6 +58,11 @@ record ManifestRoute(Invocation invocation, Header header, Optional<ProjectFile>
     }
 
     @Override
+    public boolean isForTarget() {
+        return header.saved();
+    }
+
+    @Override
     public Compiled read(Notes notes) {
         project.ifPresent(file -> Switches.checkFlags(file, target.adapter(), notes));
         if (header.saved()) {

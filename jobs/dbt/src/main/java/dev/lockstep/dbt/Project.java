@@ -3,6 +3,7 @@ package dev.lockstep.dbt;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.RelationName;
 import java.util.List;
 
 /**
@@ -11,6 +12,7 @@ import java.util.List;
  * @param models every model that Lockstep builds, selected or not, parents first
  * @param wholeProject whether a relation that no model names may be taken for an orphan
  * @param environment the target's default schema, which tells copies of the project in one warehouse apart
+ * @param spared the relations that dbt still builds, which must not be pruned
  * @param notes what stays with dbt, and anything else that the user should hear
  */
 public record Project(
@@ -21,7 +23,8 @@ public record Project(
         List<String> notes,
         List<String> onRunStart,
         List<String> onRunEnd,
-        String environment) {
+        String environment,
+        List<RelationName> spared) {
     /** For {@code run --vars}: the selected incrementals advance with these variables, and keep their definitions. */
     public Project asDataRun() {
         List<DeploymentModel> marked = models.stream()
@@ -34,6 +37,6 @@ public record Project(
                                         true)
                                 : each)
                 .toList();
-        return new Project(name, profile, marked, wholeProject, notes, onRunStart, onRunEnd, environment);
+        return new Project(name, profile, marked, wholeProject, notes, onRunStart, onRunEnd, environment, spared);
     }
 }

@@ -4,15 +4,20 @@ import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.dbt.graph.Compiled;
 import dev.lockstep.dbt.graph.Definitions;
+import dev.lockstep.dbt.graph.Model;
 import dev.lockstep.dbt.graph.Notes;
+import dev.lockstep.dbt.graph.Resource;
 import dev.lockstep.dbt.graph.Selection;
 import dev.lockstep.dbt.manifest.SavedCompile;
 import dev.lockstep.dbt.profile.Target;
 import dev.lockstep.events.DeploymentModel;
+import dev.lockstep.events.RelationName;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +67,16 @@ public final class Projects {
                 Stream.concat(compiled.notes().stream(), notes.lines().stream()).toList(),
                 compiled.onRunStart(),
                 compiled.onRunEnd(),
-                target.schema());
+                route.isForTarget() ? target.schema() : "",
+                leftToDbt(compiled));
+    }
+
+    private static List<RelationName> leftToDbt(Compiled compiled) {
+        Set<String> built = compiled.models().stream().map(Model::id).collect(Collectors.toSet());
+        return compiled.resources().stream()
+                .filter(resource -> !built.contains(resource.id()) && !resource.ephemeral())
+                .map(Resource::relation)
+                .toList();
     }
 
     private static Route route(Path project, ReadOptions options, UnaryOperator<Profile> reachable) {

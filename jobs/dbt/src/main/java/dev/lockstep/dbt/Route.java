@@ -9,4 +9,9 @@ sealed interface Route permits FolderRoute, ManifestRoute {
     Target target();
 
     Compiled read(Notes notes);
+
+    /** False when the SQL may have been compiled for another target. Pruning then keeps to the models' own schemas. */
+    default boolean isForTarget() {
+        return true;
+    }
 }

@@ -106,7 +106,8 @@ class CompileTest {
 
     @Test
     void dbtGetsTheAddressOfTheEmbeddedEngine() {
-        sample.file("profiles.yml", "lending: {outputs: {default: {type: clickhouse, host: embedded}}}");
+        sample.file(
+                "profiles.yml", "lending: {outputs: {default: {type: clickhouse, host: embedded, schema: lending}}}");
         Config running = new Config(
                 "",
                 JsonNodeFactory.instance.objectNode().put("host", "127.0.0.1").put("port", "4711"));

@@ -2,6 +2,7 @@ package dev.lockstep.dbt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.events.RelationName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,6 +66,23 @@ class ManifestTest {
     }
 
     @Test
+    void aSecretInANameIsRefusedAndNotShown() {
+        library(text -> text.replace("\"alias\":\"members\"", "\"alias\":\"" + Sample.SALT + "\""))
+                .refusal(MANIFEST)
+                .hasMessageContaining("holds a secret")
+                .hasMessageNotContaining(Sample.SALT);
+    }
+
+    @Test
+    void aTableThatAsksForTheFullRefreshFlagIsRefused() {
+        Project project = library(text ->
+                        text.replace("\"raw_code\":\"", "\"raw_code\":\"{% if flags.FULL_REFRESH %}{% endif %}"))
+                .read(MANIFEST);
+
+        assertThat(Sample.model(project, "members").getRefusal()).contains("depends on --full-refresh");
+    }
+
+    @Test
     void readsAManifestAsAnEditorSavesIt() {
         Sample sample = library(text -> "\uFEFF" + text.replace("\n", "\r\n"));
         assertThat(sample.read(MANIFEST).models()).isEqualTo(sample.read().models());
@@ -77,6 +95,7 @@ class ManifestTest {
             manifest/v12     | manifest/v11    | is a manifest/v11.json; compile it with dbt 1.8 or later
             manifest/v12     | run-results/v6  | is not a dbt manifest.json
             "sources": {     | "sources": [    | is not a whole manifest.json
+            "library_marts"  | "dev_marts"     | in the schema dev_marts, but the target dev would put it in library_marts
             "fqn"            | "other"         | is not as dbt writes it
             """)
     void refusesWithTheCause(String part, String replacement, String message) {
@@ -93,6 +112,10 @@ class ManifestTest {
                         .replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"by_period\""))
                 .read(MANIFEST);
 
+        assertThat(project.spared()).extracting(RelationName::getName).contains("long_loans_feed");
+        assertThat(project.environment())
+                .as("pruning keeps to the manifest's own schemas")
+                .isEmpty();
         assertThat(project.onRunStart()).isEmpty();
         assertThat(Sample.model(project, "members").getTests()).isEmpty();
         assertThat(project.notes())

@@ -47,13 +47,13 @@ final class Sample {
         return sample;
     }
 
-    /** A project's text files by their paths, less what commands leave behind. */
+    /** A project's text files by their paths, less what commands leave behind and the Java examples. */
     static Map<String, String> contents(Path folder) {
         Map<String, String> contents = new HashMap<>();
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String name = folder.relativize(file).toString();
-                if (!name.contains(".lockstep/")) {
+                if (!name.contains(".lockstep/") && !name.startsWith("clients/")) {
                     contents.put(name, Files.readString(file));
                 }
             }

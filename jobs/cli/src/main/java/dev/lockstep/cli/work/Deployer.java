@@ -89,6 +89,7 @@ public final class Deployer {
                 DeploymentOptions.newBuilder(options)
                         .setWholeProject(project.wholeProject())
                         .setEnvironment(project.environment())
+                        .setSpared(project.spared())
                         .setOnRunStart(project.onRunStart())
                         .setOnRunEnd(project.onRunEnd())
                         .build(),

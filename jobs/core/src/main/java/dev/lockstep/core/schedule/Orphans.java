@@ -48,7 +48,7 @@ final class Orphans {
     }
 
     List<RelationName> find() {
-        Set<RelationName> used = new HashSet<>();
+        Set<RelationName> used = new HashSet<>(deployment.options().getSpared());
         for (AdmittedModel model : schemas.isEmpty() ? List.<AdmittedModel>of() : deployment.models()) {
             if (!model.getDefinition().isEmpty()) {
                 used.add(model.getRelation());

@@ -111,6 +111,16 @@ class OrderTest extends OnToyWarehouse {
     }
 
     @Test
+    void pruningSparesWhatSomethingElseBuilds() {
+        pipeline.deploy(Deployments.apply(table("s.kept", 1), table("s.handed_over", 1)));
+        pipeline.deploy(Deployments.of(
+                options -> options.setPrune(true).setSpared(List.of(Models.relation("s.handed_over"))),
+                List.of(table("s.kept", 1))));
+
+        assertThat(warehouse.names()).containsExactly("s.handed_over", "s.kept");
+    }
+
+    @Test
     void twoProjectsCannotClaimOneRelation() {
         Deployment ours = Deployments.apply(table("s.base", 1));
         pipeline.deploy(ours);

@@ -4,24 +4,45 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.core.model.Secrets;
 import dev.lockstep.dbt.graph.Check;
 import dev.lockstep.dbt.graph.Model;
 import dev.lockstep.dbt.graph.Model.Code;
+import dev.lockstep.dbt.graph.Resource;
 import dev.lockstep.dbt.profile.Target;
+import dev.lockstep.dbt.text.Place;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** dbt writes the values of environment variables into its SQL. This swaps the secret ones for placeholders. */
 final class Concealer {
-    private final Secrets secrets;
+    private static final int DISTINCTIVE = 8;
 
-    /** A password may be a common word, so an unlisted secret is sought only if the project {@code names} it. */
+    private final Secrets secrets;
+    private final Secrets named;
+
+    /** A short password may be a common word, so unless it is listed it is sought only if the project {@code names} it. */
     Concealer(Target target, Set<String> names) {
         Map<String, String> values = new HashMap<>(target.profile().secrets());
-        values.keySet().removeIf(name -> !target.listedSecrets().contains(name) && !names.contains(name));
+        Predicate<String> unnamed = name -> !target.listedSecrets().contains(name) && !names.contains(name);
+        values.entrySet()
+                .removeIf(entry ->
+                        unnamed.test(entry.getKey()) && entry.getValue().length() < DISTINCTIVE);
         secrets = new Secrets(values);
+        values.keySet().removeIf(unnamed);
+        named = new Secrets(values);
+    }
+
+    /** Names and tags travel as they are. */
+    void checkNames(Resource resource) {
+        String names = Names.of(resource.relation()) + " " + resource.tags();
+        if (!named.hide(names).equals(names)) {
+            throw Place.of(resource.path())
+                    .error("the name of its relation, or a tag, holds a secret; use an ordinary variable");
+        }
     }
 
     String hide(String text) {

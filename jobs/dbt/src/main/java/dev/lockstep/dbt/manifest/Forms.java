@@ -45,6 +45,11 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
                     + " happen before the model is built; have the hook's macro return its SQL, or leave the model"
                     + " to dbt with --exclude"));
         }
+        if (!isIncremental(node) && traits(node).contains(Trait.REFRESH_FLAG)) {
+            return Optional.of(
+                    refused(
+                            "its SQL depends on --full-refresh, and only an incremental model can have two forms; use a var() in its place, or leave the model to dbt with --exclude"));
+        }
         boolean twoForms = isIncremental(node) && traits(node).contains(Trait.FORM);
         if (!twoForms && texts(hooks).noneMatch(Template::hasJinja)) {
             Code code = new Code(compiled.get(), hooks.before(), hooks.after());
@@ -75,6 +80,13 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
             Code incremental = rendered.path("is_incremental").asBoolean()
                     ? code(text.substring(0, marker), rendered.path("incremental"))
                     : Code.UNKNOWN;
+            if (isIncremental(node)
+                    && traits(node).contains(Trait.OWN_TABLE)
+                    && sameSql(full.sql(), incremental.sql())) {
+                return Optional.of(
+                        refused(
+                                "it looks for its own table, so dbt gives no full form while that exists; use is_incremental() in its place"));
+            }
             return Optional.of(new Both(full, isIncremental(node) ? incremental : full, state(node)));
         } catch (JsonProcessingException e) {
             return Optional.empty();

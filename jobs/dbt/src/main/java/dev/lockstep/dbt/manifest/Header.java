@@ -70,6 +70,14 @@ public record Header(Path file, JsonNode metadata) {
                     + target.name() + " has " + schemaOf(target) + "; run `lockstep compile --target "
                     + target.name() + "`");
         }
+        checkTargetName(target);
+    }
+
+    private void checkTargetName(Target target) {
+        target().filter(name -> !name.equals(target.name())).ifPresent(name -> {
+            throw place().error("was compiled for the target " + name
+                    + ", and its SQL may depend on that; run `lockstep compile --target " + target.name() + "`");
+        });
     }
 
     static String schemaOf(Target target) {

@@ -22,6 +22,12 @@ final class Macros {
         CATALOG(
                 "\\badapter\\.(get_relation|get_column|get_missing|list_|check_|drop_|create_|rename_|truncate_|expand_)"
                         + "|\\bload_relation\\s*\\(|\\bdbt\\.is_incremental\\b"),
+        /** It looks for its own table, which no compile can switch off. */
+        OWN_TABLE("\\b(load_relation|get_relation)\\s*\\([^)]*\\bthis\\b"),
+        /** It asks whether the command has --full-refresh. */
+        REFRESH_FLAG("\\bshould_full_refresh\\s*\\(|\\bflags\\.FULL_REFRESH"),
+        /** It may read what only a run has. */
+        RESULTS("\\b(results|schemas|database_schemas)\\b"),
         /** It holds the time of the compile. */
         CLOCK("\\brun_started_at\\b|\\bmodules\\.datetime\\.\\w+\\.(now|utcnow|today)\\b");
 

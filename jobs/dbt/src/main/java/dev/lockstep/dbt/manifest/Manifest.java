@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** A {@code manifest.json}, read as a stream: one node is whole in memory at a time, and most of the file never. */
 public final class Manifest {
-    private static final Pattern VARIABLE = Pattern.compile("env_var\\(\\s*\\\\?['\"](\\w+)");
+    private static final Pattern VARIABLE = Pattern.compile("env_var\\s*\\(\\s*\\\\?['\"](\\w+)");
 
     private final Header header;
     private final String project;

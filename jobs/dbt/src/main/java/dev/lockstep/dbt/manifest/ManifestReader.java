@@ -25,7 +25,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a project from its manifest, with dbt's own names, config and graph. */
 public final class ManifestReader {
     private static final Set<String> RESOURCES = Set.of("model", "source", "seed", "snapshot", "function");
-    private static final Pattern RESULTS = Pattern.compile("\\b(results|schemas|database_schemas)\\b");
     private static final String NEEDS_DBT = "a manifest holds one form of an incremental model and no rendered hooks,"
             + " and Lockstep cannot render the rest of this one; run `lockstep compile` in the project, and deploy the"
             + " file that it saves";
@@ -61,7 +59,11 @@ public final class ManifestReader {
         forms = new Forms(manifest, new Graph(resources), overrides, scope);
         tests = new ManifestTests(manifest, overrides);
         concealer = new Concealer(target, manifest.variables());
+        resources.forEach(concealer::checkNames);
         built = manifest.all().stream().filter(this::isBuilt).toList();
+        if (!overrides.replaces("generate_schema_name")) {
+            built.forEach(node -> checkSchema(node, target));
+        }
         built.forEach(node -> forms.alone(node).ifPresent(both -> known.put(node.id(), both)));
     }
 
@@ -101,6 +103,18 @@ public final class ManifestReader {
                 runHooks("on-run-start", second),
                 runHooks("on-run-end", second),
                 notes.lines());
+    }
+
+    /** A manifest does not name its target, but with dbt's own naming each schema tells it. */
+    private void checkSchema(Node node, Target target) {
+        String custom = node.config().path("schema").asText("").strip();
+        String expected = custom.isEmpty() ? target.schema() : target.schema() + "_" + custom;
+        if (node.packageName().equals(manifest.project()) && !expected.equalsIgnoreCase(node.text("schema"))) {
+            throw manifest.header()
+                    .place()
+                    .error("puts " + node.name() + " in the schema " + node.text("schema") + ", but the target "
+                            + target.name() + " would put it in " + expected + "; compile it for that target");
+        }
     }
 
     private boolean isBuilt(Node node) {
@@ -203,7 +217,7 @@ public final class ManifestReader {
             return Optional.of("the hooks of packages");
         }
         boolean needsRun = manifest.macros().touchesWarehouse(hook.raw())
-                || (RESULTS.matcher(hook.raw()).find()
+                || (manifest.macros().traits(hook.raw()).contains(Macros.Trait.RESULTS)
                         && forms.text(hook, hook.raw()).isEmpty());
         return needsRun ? Optional.of("run hooks that query the warehouse or read a run's results") : Optional.empty();
     }
