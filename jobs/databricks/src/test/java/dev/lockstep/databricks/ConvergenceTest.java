@@ -1,6 +1,7 @@
 package dev.lockstep.databricks;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
@@ -112,6 +113,29 @@ class ConvergenceTest {
             assertThat(bench.deploy(Deployments.apply(models)).models())
                     .extracting(ModelResult::getOutcome)
                     .containsOnly(Outcome.UNCHANGED);
+        }
+    }
+
+    @Test
+    void aTableAndAViewTakeEachOthersPlaceWithTheirGrantsThoughCutOffAfterTheDrop() {
+        String name = bench.hollowSchema() + ".users";
+        bench.deploy(Deployments.apply(Models.table(name, "select 1 as id").build()));
+        bench.sql("GRANT SELECT ON TABLE " + name + " TO analyst");
+        for (String materialized : List.of("view", "table")) {
+            List<ModelDefinition> model =
+                    List.of(Models.of(materialized, name, "select 1 as id").build());
+            try (LocalPipeline pipeline = new LocalPipeline(bench.profile())) {
+                pipeline.haltAfterStep(4);
+                assertThatThrownBy(
+                                () -> pipeline.deploy(Deployments.of(options -> options.setFullRefresh(true), model)))
+                        .isInstanceOf(LocalPipeline.Halted.class);
+            }
+
+            assertThat(bench.deploy(Deployments.apply(model)).statements())
+                    .singleElement()
+                    .asString()
+                    .contains("RENAME TO");
+            assertThat(bench.sql("SHOW GRANTS ON TABLE " + name)).anyMatch(grant -> grant.contains("analyst"));
         }
     }
 

@@ -83,8 +83,9 @@ class RowsTest {
                         schema + ".strict", "select cast(concat('row-', id + 99) as int) as n from range(1)")
                 .parents(schema + ".lenient")
                 .build();
-        ModelDefinition view =
-                Models.view(schema + ".salted", "select " + salt + " as salt").build();
+        ModelDefinition view = Models.view(schema + ".salted", "select " + salt + " as salt")
+                .config("databricks_tags", Map.of("salt", Secrets.placeholder("SALT")))
+                .build();
 
         try (LocalPipeline pipeline = new LocalPipeline(salted.profile())) {
             assertThat(pipeline.deploy(Deployments.apply(lenient, strict, view))
@@ -130,6 +131,13 @@ class RowsTest {
                 .singleElement()
                 .asString()
                 .contains("SELECT `id`, CAST(`price` AS decimal(10,2))");
+        model.with(builder -> builder.setColumns(List.of(
+                new ColumnDefinition("id", "", "int", Map.of()),
+                new ColumnDefinition("price", "", "decimal(18,4)", Map.of()))));
+        assertThat(bench.deploy(Deployments.apply(model.build()))
+                        .model("priced")
+                        .getReason())
+                .contains("column price changed");
         model.with(builder -> builder.setSql("select 1L as id, 2 as extra"));
         assertThat(bench.attempt(Deployments.apply(model.build()))
                         .model("priced")

@@ -59,7 +59,7 @@ public final class CatalogReader {
         if (types.isEmpty()) {
             return new HashSet<>();
         }
-        InformationSchema.Details details = information.details();
+        InformationSchema.Details details = information.details(hide);
         List<RelationName> names = List.copyOf(types.keySet());
         List<Reads.Result> descriptions = reads.all(names.stream()
                 .map(name -> "DESCRIBE TABLE EXTENDED " + SQL.relation(name) + " AS JSON")

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * What information_schema says about a scope, in at most seven statements however many relations it has. It reads the
@@ -108,7 +109,8 @@ final class InformationSchema {
     /** Tags, grants and keys, and the tables whose foreign keys point into the scope. */
     record Details(Map<RelationName, List<Trait>> traits, Set<RelationName> children) {}
 
-    Details details() throws WarehouseException {
+    /** {@code hide} takes secrets out of free text. */
+    Details details(UnaryOperator<String> hide) throws WarehouseException {
         List<Reads.Result> results = reads.all(List.of(
                 tagView("table_tags", "'' AS column_name"),
                 tagView("column_tags", "column_name"),
@@ -119,11 +121,13 @@ final class InformationSchema {
         Function<List<String>, List<Trait>> owner =
                 row -> traits.computeIfAbsent(name(row, 0), name -> new ArrayList<>());
         for (Reads.Result tags : results.subList(0, 2)) {
-            tags.orThrow().forEach(row -> owner.apply(row).add(new Tag(Sql.fold(row.get(3)), row.get(4), row.get(5))));
+            tags.orThrow()
+                    .forEach(row -> owner.apply(row)
+                            .add(new Tag(Sql.fold(row.get(3)), hide.apply(row.get(4)), hide.apply(row.get(5)))));
         }
         results.get(2).orThrow().stream()
                 .filter(row -> row.get(5).isEmpty() || row.get(5).equals("NONE"))
-                .forEach(row -> owner.apply(row).add(new Grant(row.get(3), row.get(4))));
+                .forEach(row -> owner.apply(row).add(new Grant(row.get(3), hide.apply(row.get(4)))));
         results.get(3).orThrow().stream()
                 .sorted(Comparator.comparingInt(row -> Integer.parseInt(row.get(6))))
                 .collect(groupingBy(row -> row.subList(0, 4)))

@@ -70,7 +70,9 @@ public record Declared(
                 Hashes.of(
                         view,
                         Meaning.ofQuery(model.getSql()),
-                        header.stream().map(Meaning::ofCondition).toList()),
+                        Stream.concat(header.stream(), contract(model, config))
+                                .map(Meaning::ofCondition)
+                                .toList()),
                 traits,
                 partitioning,
                 view ? Optional.empty() : location(model.getRelation(), config),
@@ -102,6 +104,13 @@ public record Declared(
     /** The same without backticks, and in lower case. */
     static List<String> columns(Config config, String key) {
         return names(config, key).stream().map(Syntax::name).map(Sql::fold).toList();
+    }
+
+    /** An enforced contract decides the order and types of the columns. */
+    private static Stream<String> contract(ModelDefinition model, Config config) {
+        return config.section("contract").flag("enforced", false)
+                ? model.getColumns().stream().map(column -> column.getName() + " " + column.getDataType())
+                : Stream.empty();
     }
 
     private static void checkName(ModelDefinition model, Config config) {

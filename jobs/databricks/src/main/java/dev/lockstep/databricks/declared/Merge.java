@@ -94,6 +94,11 @@ public record Merge(
         return !key.isEmpty() && predicate.isEmpty() && assignments().isEmpty();
     }
 
+    /** Whether it can leave a row that is partly old and partly new, and so in neither the table nor the batch. */
+    public boolean mixesRows() {
+        return !updated.isEmpty() || !excluded.isEmpty() || !assignments().isEmpty();
+    }
+
     @Override
     public boolean onlyAdds() {
         return matched.isEmpty() && orphaned.isEmpty();

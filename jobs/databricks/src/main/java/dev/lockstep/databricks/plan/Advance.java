@@ -14,8 +14,10 @@ import dev.lockstep.databricks.declared.Strategy.Batch;
 import dev.lockstep.databricks.plan.Job.Effect;
 import dev.lockstep.databricks.sql.Column;
 import dev.lockstep.databricks.sql.Syntax;
+import dev.lockstep.databricks.traits.NotNull;
 import dev.lockstep.databricks.traits.Target;
 import dev.lockstep.databricks.traits.Trait;
+import dev.lockstep.databricks.traits.Traits;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Plans an incremental model whose table exists. */
 final class Advance {
@@ -105,24 +108,34 @@ final class Advance {
         Gate gate = new Gate(job);
         Query rows = label.isEmpty() ? query : gate.pass(query, batch -> outcome(table, batch, given));
 
-        // Old rows have NULL in a new column, so rules and keys on it wait for the batch, which may fill them.
         Set<String> added = Shape.keys(schema.shape().added());
-        Predicate<Edit> early = edit -> !edit.adds() || !(edit.isKey() || Gate.isRule(edit.trait())) || added.isEmpty();
+        Predicate<Edit> early = late(alterations, added, goal.departed()).negate();
         alterations.verify(early);
+        if (label.isPresent() && !goal.gated().isEmpty() && strategy instanceof Merge merge && merge.mixesRows()) {
+            gate.verify(outcome(table, rows.rows(), given), goal.gated());
+        }
         Memory mark = job.markOf(existing);
         // The label goes into the mark where a deployment with a new log must not send the batch again.
         boolean noted = label.isPresent() && !strategy.repeatable() && (renewed || job.frozenAt() != 0);
         State state = renewed ? State.WRITING : noted ? State.ALTERED : mark.state();
         alterations.begin(
                 noted
-                        ? mark.in(state).sending(label.orElseThrow(), job.frozenAt())
+                        ? mark.in(state).sending(delivery.noted(), job.frozenAt())
                         : mark.in(state).sending("", 0));
-        alterations.send(edit -> !edit.adds());
+        // Protection goes only once what replaces it is there, or with its column.
+        alterations.send(early.and(edit -> !edit.adds() && !Traits.protects(edit.trait())));
+        alterations.send(edit -> edit.adds()
+                ? edit.protects() && !edit.trait().uses(added)
+                : edit.trait().uses(goal.departed()) && early.test(edit));
         schema.send();
         alterations.send(early);
         label.ifPresent(text -> {
             List<Trait> rules = added.isEmpty() ? goal.gated() : goal.rules(existing.traits());
-            Batch batch = new Batch(Gate.guarded(rows, rules, strategy.key()).rows(), given);
+            List<String> used = Stream.concat(
+                            strategy.key().stream(),
+                            table.columns().keySet().stream().filter(given::containsKey))
+                    .toList();
+            Batch batch = new Batch(Gate.guarded(rows, rules, used).rows(), given);
             Recovery recovery = strategy.repeatable() ? Recovery.REPEAT : Recovery.REPLAN;
             draft.cost(Severity.ADDITIVE);
             delivery.prepare();
@@ -151,6 +164,21 @@ final class Advance {
         }
         // Under apply, ALTERED would tell the core that no rows are written and so no hooks are due.
         return job.plan(altered && job.runs() ? Outcome.ALTERED : Outcome.REFRESHED, "it takes in a batch");
+    }
+
+    /**
+     * The edits that wait for the batch. Old rows have NULL in a new column, which the batch may fill, so rules and keys
+     * on it wait. An old key then waits too, or a batch that fails would leave the table with none.
+     */
+    private static Predicate<Edit> late(Alterations alterations, Set<String> added, Set<String> departed) {
+        Predicate<Edit> constrains = edit -> edit.adds() && (edit.isKey() || Gate.isRule(edit.trait()));
+        if (!alterations.any(constrains.and(edit -> edit.trait().uses(added)))) {
+            return edit -> false;
+        }
+        Predicate<Edit> dropsKey = edit -> !edit.adds() && edit.isKey();
+        boolean keysStay = alterations.any(dropsKey)
+                && !alterations.any(dropsKey.and(edit -> edit.trait().uses(departed)));
+        return constrains.or(edit -> keysStay && !edit.adds() && (edit.isKey() || edit.trait() instanceof NotNull));
     }
 
     private Query batch(boolean outdated) {

@@ -1,17 +1,19 @@
 package dev.lockstep.databricks.plan;
 
-import dev.lockstep.core.model.Marks;
 import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
 import dev.lockstep.databricks.catalog.Memory.State;
 import dev.lockstep.databricks.catalog.Staging;
 import dev.lockstep.databricks.sql.Actions;
+import dev.lockstep.databricks.traits.ForeignKey;
+import dev.lockstep.databricks.traits.Key;
+import dev.lockstep.databricks.traits.Tag;
+import dev.lockstep.databricks.traits.Traits;
 import dev.lockstep.events.ObservedRelation;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.Probe;
-import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
 import java.util.List;
 import java.util.Map;
@@ -22,15 +24,10 @@ final class Cleanup {
     private Cleanup() {}
 
     static Plan abandon(Job job) {
-        Optional<Existing> built = staging(job.catalog(), job.name()).stream()
-                .filter(stage -> stage.name().equals(job.stage()))
-                .findFirst();
-        if (job.existing().isEmpty() && job.done(Creation.VACATED) && built.isPresent()) {
-            // The old relation is gone, so the way back to order is forward.
-            job.draft().ddl(job.stage(), Creation.rename(built.get().target(), job), Recovery.REPLAN, null);
-        } else {
+        // Once the old relation is gone, the way back to order is forward.
+        if (!(job.done(Creation.VACATED) && promote(job))) {
             dropStaging(job.draft(), job.catalog());
-            job.existing().ifPresent(existing -> closeMark(job, existing));
+            job.existing().ifPresent(existing -> mend(job, existing));
         }
         return job.draft().plan(Outcome.ALTERED, "the change was given up");
     }
@@ -43,13 +40,20 @@ final class Cleanup {
         }
     }
 
-    /** The marks of staging tables that were to take the model's name. */
-    static List<Memory> replacements(Job job) {
-        return staging(job.catalog(), job.name()).stream()
-                .filter(stage -> Marks.own(stage.observed()).isEmpty())
-                .flatMap(stage -> Optional.ofNullable(stage.observed().getMark()).stream())
-                .map(Memory::of)
-                .toList();
+    /**
+     * Gives the model's free name to staging that was ready for it, if there is any. After a drop, that staging is all
+     * that is left of what the old relation carried.
+     */
+    static boolean promote(Job job) {
+        Optional<Existing> ready = staging(job.catalog(), job.name()).stream()
+                .filter(stage -> job.existing().isEmpty())
+                .filter(stage -> Optional.ofNullable(stage.observed().getMark())
+                        .filter(mark -> mark.getProject().equals(job.task().project()))
+                        .filter(mark -> Memory.of(mark).state() != State.WRITING)
+                        .isPresent())
+                .findFirst();
+        ready.ifPresent(stage -> Creation.rename(job, stage.target(), null));
+        return ready.isPresent();
     }
 
     static boolean isStaging(ObservedRelation relation) {
@@ -66,6 +70,20 @@ final class Cleanup {
                 .toList();
     }
 
+    /** New rows get the constraints and keys that their statement shed. Old rows get back the tags that made way. */
+    private static void mend(Job job, Existing existing) {
+        Memory mark = job.markOf(existing);
+        if (mark.state() == State.BUILT && job.published()) {
+            Upkeep.alter(job, existing, mark.contents());
+            return;
+        }
+        Traits.only(Tag.class, mark.restore()).stream()
+                .filter(tag -> existing.inSlotOf(tag).isEmpty()
+                        && existing.target().columns().containsKey(tag.column()))
+                .forEach(tag -> job.draft().ddl(job.name(), tag.add(existing.target())));
+        closeMark(job, existing);
+    }
+
     /** If the mark that opened this task's write is still the table's latest commit, the old rows are as they were. */
     private static void closeMark(Job job, Existing existing) {
         Memory mark = job.markOf(existing);
@@ -80,7 +98,11 @@ final class Cleanup {
         Probe last = new Probe(
                 Actions.LAST_OPERATION, "DESCRIBE HISTORY " + existing.target().sql() + " LIMIT 1", Map.of());
         if (job.catalog().ask(last).getRows().equals(List.of(List.of("SET TBLPROPERTIES")))) {
-            boolean owes = !mark.restore().isEmpty() || !mark.incoming().isEmpty();
+            // The mark already has the options that keys were to get, and is trusted about them only when it is done.
+            boolean keyed =
+                    existing.traits().stream().anyMatch(trait -> trait instanceof Key || trait instanceof ForeignKey);
+            boolean owes =
+                    keyed || !mark.restore().isEmpty() || !mark.incoming().isEmpty();
             job.draft().mark(existing.target(), mark.sending("", 0).in(owes ? State.ALTERED : State.DONE));
         }
     }

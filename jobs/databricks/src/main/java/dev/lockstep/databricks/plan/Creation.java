@@ -21,9 +21,10 @@ import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.Recovery;
 import dev.lockstep.events.Severity;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a new relation, which appears with its rows. It is never CREATE OR REPLACE under the model's name, so a table
@@ -65,6 +66,20 @@ final class Creation {
                 .isPresent()) {
             return draft.refuse(why + ", and a new table cannot be built in the old one's location; drop it first");
         }
+        Set<String> departed =
+                Shape.keys(Shape.of(existing.columns(), query.columns()).removed());
+        for (Policy policy : Traits.only(Policy.class, existing.traits())) {
+            boolean declared = job.declared().traits().stream()
+                    .anyMatch(trait -> trait.slot().equals(policy.slot()));
+            if (!declared
+                    && !existing.ownership().owns(policy)
+                    && policy.uses(departed)
+                    && !departed.contains(policy.column())) {
+                return draft.refuse(
+                        "the " + policy.slot() + ", which the model does not declare, needs a column that would go;"
+                                + " have its owner change it first");
+            }
+        }
         boolean exposes = job.declared().view() && existing.traits().stream().anyMatch(Policy.class::isInstance);
         draft.cost(table ? Severity.DESTRUCTIVE : Severity.REBUILD);
         job.holdUnlessRefreshing(why + ": the name would be missing for a moment"
@@ -75,37 +90,55 @@ final class Creation {
 
     private Plan build(Query query) {
         Target target = new Target(job.name(), job.declared().view(), query.columns());
-        List<Trait> endangered = new ArrayList<>(old.map(this::carried).orElse(List.of()));
-        List<Reference> lost =
-                new ArrayList<>(old.isEmpty() ? List.of() : References.incoming(job.catalog(), job.name()));
-        // A replacement that was cut off after the drop has left what it meant to restore in its staging's mark.
-        if (old.isEmpty()) {
-            for (Memory left : Cleanup.replacements(job)) {
-                endangered.addAll(left.restore());
-                lost.addAll(left.incoming());
-            }
-        }
+        List<Trait> endangered = old.map(this::carried).orElse(List.of());
+        List<Reference> lost = old.isEmpty() ? List.of() : References.incoming(job.catalog(), job.name());
         Goal goal = Goal.of(job, target, endangered);
         Clauses clauses = Clauses.of(job, goal);
         Alterations alterations = new Alterations(job, goal, clauses.traits(), lost);
         Contents contents = job.contents(query.columns(), Effect.RENEWED, false);
-        Memory done = new Memory(contents, goal.result());
-        Memory mark = alterations.any(edit -> true) ? alterations.underWay(done.in(State.BUILT)) : done;
         draft.cost(Severity.ADDITIVE);
-        String opening = clauses.sql(mark, job.declared().location());
-        if (target.view()) {
-            new Gate(job).test(query.rows(), query.rows());
-            vacate();
-            job.runQuery(
-                    job.name(),
-                    "CREATE VIEW " + target.sql() + opening + query.sql(),
-                    Lane.DDL,
-                    Recovery.REPLAN,
-                    Job.PUBLISHED);
-        } else {
-            table(query, goal, alterations, opening);
+        Memory done = new Memory(contents, goal.result());
+        Memory built = alterations.underWay(done.in(State.BUILT));
+        Gate gate = new Gate(job);
+        String rows = Gate.guarded(query, goal.rules(List.of()), List.of()).sql();
+        boolean protectedRows =
+                !target.view() && goal.wanted(List.of()).stream().anyMatch(Traits::protects);
+        if (target.view() || protectedRows) {
+            // A table with a policy may show the tests masked values, so they read the query.
+            gate.test(query.rows(), query.rows());
         }
-        draft.marked(mark);
+        Optional<String> location = job.declared().location();
+        if (old.isEmpty() && (target.view() || (!protectedRows && !gate.hasTests() && location.isEmpty()))) {
+            Memory mark = alterations.any(edit -> true) ? built : done;
+            String sql = "CREATE " + target.object() + clauses.sql(mark, location) + rows;
+            job.runQuery(job.name(), sql, target.view() ? Lane.DDL : Lane.DATA, Recovery.REPLAN, Job.PUBLISHED);
+            draft.marked(mark);
+        } else {
+            Target stage = new Target(job.stage(), target.view(), query.columns());
+            String create = "CREATE OR REPLACE " + stage.object() + clauses.sql(built.in(State.WRITING), location);
+            draft.marked(built.in(State.WRITING));
+            if (protectedRows) {
+                String empty = "SELECT * FROM " + query.rows() + " AS model LIMIT 0";
+                job.runQuery(stage.name(), create + empty, Lane.DDL, Recovery.REPEAT, null);
+                alterations.protect(stage);
+                job.runQuery(
+                        stage.name(),
+                        "INSERT OVERWRITE " + stage.sql() + " BY NAME " + rows,
+                        Lane.DATA,
+                        Recovery.REPEAT,
+                        null);
+            } else if (target.view()) {
+                job.runQuery(stage.name(), create + rows, Lane.DDL, Recovery.REPEAT, null);
+            } else {
+                job.runQuery(stage.name(), create + rows, Lane.DATA, Recovery.REPEAT, null);
+                gate.test(stage.sql(), query.rows());
+            }
+            // Keys wait, as the old table may still hold their names.
+            alterations.send(edit -> !edit.isKey(), stage);
+            draft.mark(stage, alterations.any(edit -> true) ? built : done);
+            old.ifPresent(existing -> draft.ddl(job.name(), existing.target().drop(), Recovery.REPEAT, VACATED));
+            rename(job, stage, Job.PUBLISHED);
+        }
         alterations.finish(contents);
         job.optimize(target);
         return job.plan(
@@ -113,56 +146,13 @@ final class Creation {
                 old.isEmpty() ? "it does not exist yet" : "it is replaced");
     }
 
-    private void table(Query query, Goal goal, Alterations alterations, String opening) {
-        Gate gate = new Gate(job);
-        String rows = Gate.guarded(query, goal.rules(List.of()), List.of()).sql();
-        boolean protectedRows = goal.wanted(List.of()).stream().anyMatch(Traits::protects);
-        if (old.isEmpty()
-                && !protectedRows
-                && !gate.hasTests()
-                && job.declared().location().isEmpty()) {
-            job.runQuery(
-                    job.name(),
-                    "CREATE TABLE " + goal.target().sql() + opening + rows,
-                    Lane.DATA,
-                    Recovery.REPLAN,
-                    Job.PUBLISHED);
-            return;
-        }
-        Target stage = new Target(job.stage(), false, query.columns());
-        String create = "CREATE OR REPLACE TABLE " + stage.sql() + opening;
-        if (protectedRows) {
-            // Policies come before rows, and the tests read the query, as the table may show them masked values.
-            gate.test(query.rows(), query.rows());
-            job.runQuery(
-                    stage.name(),
-                    create + "SELECT * FROM " + query.rows() + " AS model LIMIT 0",
-                    Lane.DDL,
-                    Recovery.REPEAT,
-                    null);
-            alterations.protect(stage);
-            job.runQuery(
-                    stage.name(),
-                    "INSERT OVERWRITE " + stage.sql() + " BY NAME " + rows,
-                    Lane.DATA,
-                    Recovery.REPEAT,
-                    null);
-        } else {
-            job.runQuery(stage.name(), create + rows, Lane.DATA, Recovery.REPEAT, null);
-            gate.test(stage.sql(), query.rows());
-        }
-        // Keys wait, as the old table may still hold their names.
-        alterations.send(edit -> !edit.isKey(), stage);
-        vacate();
-        draft.ddl(stage.name(), rename(stage, job), Recovery.REPLAN, Job.PUBLISHED);
-    }
-
-    static String rename(Target stage, Job job) {
-        return stage.alter() + " RENAME TO " + SQL.relation(job.name());
-    }
-
-    private void vacate() {
-        old.ifPresent(existing -> draft.ddl(job.name(), existing.target().drop(), Recovery.REPEAT, VACATED));
+    static void rename(Job job, Target stage, @Nullable String milestone) {
+        job.draft()
+                .ddl(
+                        stage.name(),
+                        stage.alter() + " RENAME TO " + SQL.relation(job.name()),
+                        Recovery.REPLAN,
+                        milestone);
     }
 
     /** Between a view and a table, only what both can have. */

@@ -90,6 +90,10 @@ public final class DatabricksPlanner implements Planner {
                                 + ", which cannot be replaced in place; drop or rename it first");
             }
         }
+        if (Cleanup.promote(job)) {
+            job.draft().continues();
+            return job.plan(Outcome.CREATED, "an earlier build lacks only its name");
+        }
         Cleanup.dropStaging(job.draft(), job.catalog());
         if (found.isEmpty() || found.get().target().view() != job.declared().view()) {
             return new Creation(job).plan();

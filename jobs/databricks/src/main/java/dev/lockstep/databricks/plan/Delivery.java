@@ -35,6 +35,11 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
         return unfinished().orElse(own());
     }
 
+    /** What the mark says while the batch is under way: its label and, where there is no history, the size before it. */
+    String noted() {
+        return label() + (hasHistory() || job.task().provisional() ? "" : size());
+    }
+
     /** Empty when the batch is known not to have landed. */
     Optional<Plan> settle() {
         int round = job.task().round();
@@ -83,6 +88,7 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     Optional<String> unfinished() {
         return job.memory()
                 .map(Memory::batch)
+                .map(noted -> noted.substring(0, noted.lastIndexOf('.') + 1))
                 .filter(label -> !label.isEmpty() && (!job.runs() || label.equals(own())));
     }
 
@@ -106,7 +112,10 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
                 .filter(milestone -> milestone.startsWith(SIZE))
                 .map(milestone -> milestone.substring(SIZE.length()).split(" ", 2))
                 .max(Comparator.comparingInt(noted -> Integer.parseInt(noted[0])))
-                .map(noted -> Long.parseLong(noted[1]));
+                .map(noted -> noted[1])
+                .or(() -> unfinished().map(label -> job.markOf(existing).batch().substring(label.length())))
+                .filter(digits -> digits.matches("\\d{1,18}"))
+                .map(Long::parseLong);
         if (before.isEmpty() && unfinished().isEmpty()) {
             return false;
         }
@@ -139,7 +148,7 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     private BadInput unknown(String why) {
         return job.declared()
                 .invalid("the reply to its batch was lost, and whether it landed is unknown (" + why
-                        + "); check the table before the next run");
+                        + "); check the table, then use run to go on");
     }
 
     private String own() {

@@ -153,10 +153,8 @@ final class Rebuild {
                         difference.removal().map(trait -> new Edit(existing.target(), trait, false)).stream(),
                         difference.after().map(trait -> new Edit(existing.target(), trait, true)).stream()))
                 .toList();
-        Set<String> absent = needsNewColumns() ? Set.of() : Shape.keys(shape.added());
-        List<Edit> protecting = edits.stream()
-                .filter(edit -> edit.protects() && !edit.trait().uses(absent))
-                .toList();
+
+        List<Edit> protecting = edits.stream().filter(Edit::protects).toList();
         boolean policy = protecting.stream().anyMatch(edit -> edit.trait() instanceof Policy);
         List<Edit> yielding = edits.stream()
                 .filter(edit -> !edit.adds())
@@ -171,11 +169,13 @@ final class Rebuild {
             gate.verify(rows.rows(), rules);
         }
         if (yielding.stream().anyMatch(edit -> edit.trait() instanceof Tag)) {
-            draft.note("columns that go lose their tags before the new rows are written, as Databricks demands");
+            job.holdUnlessRefreshing(
+                    "a column must lose its tags before it can go, so a policy that finds it by tag would not"
+                            + " cover the old rows while the new ones are written");
         }
         List<Trait> unset = Stream.concat(
                         goal.kept().stream(), yielding.stream().map(Edit::trait))
-                .filter(trait -> !goal.ownership().owns(trait))
+                .distinct()
                 .toList();
         Memory mark = job.markOf(existing);
         draft.mark(
@@ -185,12 +185,12 @@ final class Rebuild {
         Stream.concat(yielding.stream(), protecting.stream()).forEach(edit -> draft.ddl(job.name(), edit.sql()));
     }
 
-    /** A policy can be set only on columns that exist, and must be set before they have values. */
+    /** A policy or tag can be set only on columns that exist, and must be set before they have values. */
     private boolean addColumnsForPolicies() {
         if (!needsNewColumns()) {
             return false;
         }
-        job.holdUnlessRefreshing("a mask or row filter needs the new columns (" + Shape.names(shape.added())
+        job.holdUnlessRefreshing("a mask, row filter or tag needs the new columns (" + Shape.names(shape.added())
                 + ") before their values, so readers would see NULL in them until the rows are written");
         draft.ddl(job.name(), Shape.add(target, shape.added()), Recovery.REPLAN, null);
         return true;
@@ -198,7 +198,7 @@ final class Rebuild {
 
     private boolean needsNewColumns() {
         Set<String> added = Shape.keys(shape.added());
-        return policies().anyMatch(policy -> policy.uses(added));
+        return job.declared().traits().stream().anyMatch(trait -> Traits.protects(trait) && trait.uses(added));
     }
 
     /** Why only a new table will do, if so. */

@@ -43,7 +43,7 @@ final class Upkeep {
         return job.plan(Outcome.ALTERED, "its rows are in place");
     }
 
-    private static void alter(Job job, Existing existing, Contents contents) {
+    static void alter(Job job, Existing existing, Contents contents) {
         Target target = existing.target();
         Memory mark = job.markOf(existing);
         boolean rebuilt = mark.state() == State.BUILT || job.fullRefresh();

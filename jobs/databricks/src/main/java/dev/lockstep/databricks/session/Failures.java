@@ -36,6 +36,10 @@ final class Failures {
      */
     private static final Pattern ABOUT_STATEMENT = Pattern.compile("(42|0A|2B|3D|3F|53|54).*");
 
+    /** Some functions raise errors with those SQLSTATEs for the value that they are given, as to_number does. */
+    private static final Pattern ABOUT_VALUE =
+            Pattern.compile("^(?!DATATYPE_MISMATCH|PARSE_).*(FORMAT|PARSE|INPUT|VALUE|JSON|XML|URL)");
+
     /** The parts of errors about rows that are free of values. */
     private static final Pattern ABOUT_ROWS = Pattern.compile("\\[USER_RAISED_EXCEPTION] " + Actions.BROKEN_RULE
             + "([^;\\n]*);|] (CHECK constraint \\S+) |] (NOT NULL constraint violated for column: .*?)\\.\\s"
@@ -56,7 +60,8 @@ final class Failures {
         Kind kind = TRANSIENT.matcher(errorClass).matches()
                 ? Kind.TRANSIENT
                 : STALE.matcher(errorClass).matches() ? Kind.STALE : Kind.REJECTED;
-        boolean quotable = ABOUT_STATEMENT.matcher(state).matches()
+        boolean quotable = (ABOUT_STATEMENT.matcher(state).matches()
+                        && !ABOUT_VALUE.matcher(errorClass).find())
                 || (state.isEmpty() && message.matches("(?s)(\\[RequestId=|PERMISSION_DENIED).*"));
         if (quotable) {
             return new WarehouseException(kind, shorten(message));

@@ -17,8 +17,13 @@ public record Target(RelationName name, boolean view, Map<String, Column> column
         return SQL.relation(name);
     }
 
+    /** The name, after TABLE or VIEW. */
+    public String object() {
+        return keyword() + " " + sql();
+    }
+
     public String alter() {
-        return "ALTER " + keyword() + " " + sql();
+        return "ALTER " + object();
     }
 
     /** ALTER VIEW has no clause for columns, and ALTER TABLE takes a view's name for this. */

@@ -60,11 +60,11 @@ class RebuildTest {
                         .gives(COLUMNS)
                         .apply(users("q").with(masked("email", "hide")).build())))
                 .containsExactly(
-                        "CREATE OR REPLACE TABLE users__lockstep_c1a1 USING DELTA TBLPROPERTIES (<BUILT>) AS SELECT * FROM (q) AS model LIMIT 0",
+                        "CREATE OR REPLACE TABLE users__lockstep_c1a1 USING DELTA TBLPROPERTIES (<WRITING>) AS SELECT * FROM (q) AS model LIMIT 0",
                         "ALTER TABLE users__lockstep_c1a1 ALTER COLUMN email SET MASK hide",
                         "INSERT OVERWRITE users__lockstep_c1a1 BY NAME q",
-                        "ALTER TABLE users__lockstep_c1a1 RENAME TO users",
-                        "<DONE>");
+                        "<DONE>",
+                        "ALTER TABLE users__lockstep_c1a1 RENAME TO users");
     }
 
     @Test
@@ -177,20 +177,6 @@ class RebuildTest {
     }
 
     @Test
-    void aTaggedColumnIsUntaggedOnlyOnceTheQueryHasRun() {
-        Scene scene = new Scene()
-                .deployed(users("q").build(), COLUMNS, new Tag("email", "pii", ""))
-                .gives("id int");
-
-        assertThat(sql(scene.apply(users("q2").build())))
-                .containsExactly(
-                        "SELECT count(*) FROM (q2) AS model",
-                        "<WRITING>",
-                        "ALTER TABLE users ALTER COLUMN email UNSET TAGS ('pii')",
-                        "CREATE OR REPLACE TABLE users USING DELTA TBLPROPERTIES (<BUILT>) AS q2");
-    }
-
-    @Test
     void aNewMaskIsSetBeforeTheRowsAndAnOldOneDroppedAfterThem() {
         Scene scene =
                 new Scene().deployed(users("q").with(masked("email", "hide")).build(), COLUMNS);
@@ -283,7 +269,7 @@ class RebuildTest {
         assertThat(plan.getHold()).contains("uses email", "identity and history would be lost");
         assertThat(plan.getSeverity()).isEqualTo(Severity.DESTRUCTIVE);
         assertThat(sql(plan))
-                .endsWith("DROP TABLE IF EXISTS users", "ALTER TABLE users__lockstep_c1a1 RENAME TO users", "<DONE>");
+                .endsWith("<DONE>", "DROP TABLE IF EXISTS users", "ALTER TABLE users__lockstep_c1a1 RENAME TO users");
         scene.options.setFullRefresh(true);
         assertThat(scene.apply(model).getHold()).isNull();
     }
@@ -309,8 +295,13 @@ class RebuildTest {
         Plan plan = scene.apply(users("q").build());
         assertThat(plan.getHold()).contains("a view cannot become a table in place");
 
+        assertThat(sql(plan)).contains("ALTER TABLE users__lockstep_c1a1 SET TAGS ('team' = 'crm')");
+
         scene.without(view).stagedBy(plan.getSteps().get(0));
-        assertThat(sql(scene.apply(users("q").build()))).contains("ALTER TABLE users SET TAGS ('team' = 'crm')");
+        assertThat(sql(scene.apply(users("q").build()))).startsWith("DROP TABLE IF EXISTS users__lockstep_c1a1");
+        scene.stagedBy(plan.getSteps().get(2));
+        assertThat(sql(scene.apply(users("q").build())))
+                .containsExactly("ALTER TABLE users__lockstep_c1a1 RENAME TO users");
         scene.milestones = Set.of(Creation.VACATED);
         assertThat(sql(scene.abandon(users("q").build())))
                 .containsExactly("ALTER TABLE users__lockstep_c1a1 RENAME TO users");

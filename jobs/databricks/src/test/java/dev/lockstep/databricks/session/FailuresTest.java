@@ -15,6 +15,7 @@ class FailuresTest {
             23001 | REJECTED  | CHECK constraint pos  | [DELTA_VIOLATE_CONSTRAINT_WITH_VALUES] CHECK constraint pos (n > 0) violated by row with values: - n : PRIVATE.
             23502 | REJECTED  | for column: id        | [DELTA_NOT_NULL_CONSTRAINT_VIOLATED] NOT NULL constraint violated for column: id. PRIVATE
             22018 | REJECTED  | [CAST_INVALID_INPUT]  | [CAST_INVALID_INPUT] The value 'PRIVATE' of the type STRING cannot be cast
+            42601 | REJECTED  | MISMATCH_INPUT        | [INVALID_FORMAT.MISMATCH_INPUT] The input PRIVATE does not match the format.
             P0001 | REJECTED  | NOT NULL on id        | [USER_RAISED_EXCEPTION] lockstep: rows break NOT NULL on id; SQLSTATE: P0001 PRIVATE
             P0001 | REJECTED  | USER_RAISED_EXCEPTION | [USER_RAISED_EXCEPTION] PRIVATE
             ""    | REJECTED  | the statement failed  | Job aborted: For input string PRIVATE
