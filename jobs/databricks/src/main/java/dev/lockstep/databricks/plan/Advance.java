@@ -3,6 +3,7 @@ package dev.lockstep.databricks.plan;
 import static dev.lockstep.databricks.sql.Sql.SQL;
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.core.model.Config;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
 import dev.lockstep.databricks.catalog.Memory.State;
@@ -136,10 +137,9 @@ final class Advance {
                             table.columns().keySet().stream().filter(given::containsKey))
                     .toList();
             Batch batch = new Batch(Gate.guarded(rows, rules, used).rows(), given);
-            Recovery recovery = strategy.repeatable() ? Recovery.REPEAT : Recovery.REPLAN;
             draft.cost(Severity.ADDITIVE);
             delivery.prepare();
-            job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery, Job.PUBLISHED);
+            job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery(batch), Job.PUBLISHED);
         });
         boolean partial = !given.keySet().containsAll(table.columns().keySet());
         // Only a plan that writes the mark anyway may say that the table is no longer partial.
@@ -179,6 +179,20 @@ final class Advance {
         boolean keysStay = alterations.any(dropsKey)
                 && !alterations.any(dropsKey.and(edit -> edit.trait().uses(departed)));
         return constrains.or(edit -> keysStay && !edit.adds() && (edit.isKey() || edit.trait() instanceof NotNull));
+    }
+
+    /** A query that reads its own table gives a smaller batch the second time, which must not replace the first. */
+    private Recovery recovery(Batch batch) {
+        if (!strategy.repeatable()) {
+            return Recovery.REPLAN;
+        }
+        boolean replaces = strategy instanceof Merge merge
+                ? merge.orphaned().isPresent()
+                : !Config.of(job.task().model())
+                        .text("incremental_strategy")
+                        .orElse("")
+                        .startsWith("delete");
+        return replaces && batch.rows().contains(SQL.relation(job.name())) ? Recovery.REPORT : Recovery.REPEAT;
     }
 
     private Query batch(boolean outdated) {

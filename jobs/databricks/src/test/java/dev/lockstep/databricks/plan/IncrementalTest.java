@@ -92,6 +92,24 @@ class IncrementalTest {
     }
 
     @Test
+    void aReplacementThatReadsItsOwnTableIsNotSentAgain() {
+        for (String sql : List.of("batch", "batch where n > (select max(n) from `main`.`shop`.`events`)")) {
+            ModelDefinition model = incremental("main.shop.events", "full", sql)
+                    .config("incremental_strategy", "replace_where")
+                    .config("predicates", "n > 1")
+                    .build();
+
+            assertThat(new Scene()
+                            .deployed(model, COLUMNS)
+                            .run(model)
+                            .getSteps()
+                            .get(0)
+                            .getRecovery())
+                    .isEqualTo(sql.equals("batch") ? Recovery.REPEAT : Recovery.REPORT);
+        }
+    }
+
+    @Test
     void anAppendInDoubtIsFencedThenLookedUp() {
         ModelDefinition model = appended().build();
         Scene scene = new Scene().deployed(model, COLUMNS);
