@@ -157,6 +157,29 @@ class InterleavingTest extends Scenario {
     }
 
     @Test
+    void rowsInsertedInTheMomentOfTheSwapAreNotDropped() {
+        Models model = model("incremental", "t", "select id from $.src")
+                .config("unique_key", "id")
+                .with(edit -> edit.setIncrementalSql("select 1 as id"));
+        apply(model);
+        beforeEachStatement(sql -> {
+            if (sql.startsWith("EXCHANGE")) {
+                sql("INSERT INTO $.t VALUES (500)");
+            }
+        });
+
+        Report report = pipeline.deploy(Deployments.run(built(model)));
+
+        String kept = relations().stream()
+                .filter(name -> name.startsWith("t_before_"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(report.model("t").getOutcome()).isEqualTo(Outcome.FAILED);
+        assertThat(report.model("t").getReason()).contains(kept);
+        assertThat(List.of(count("t"), count(kept + " WHERE id = 500"))).containsExactly(100L, 1L);
+    }
+
+    @Test
     void aSourceThatAViewFeedsIsLiveToo() {
         Models first = mv("first", "select id from $.src");
         apply(first);

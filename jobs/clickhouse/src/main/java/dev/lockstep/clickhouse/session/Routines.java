@@ -3,7 +3,9 @@ package dev.lockstep.clickhouse.session;
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question.Traffic;
+import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.WarehouseException;
@@ -56,10 +58,32 @@ final class Routines {
             }
         }
         for (String statement : statements.subList(0, statements.size() - 1)) {
-            sending.write(statement);
+            write(statement);
         }
         requireQuiet(Action.QUIET_AFTER);
-        sending.write(statements.get(statements.size() - 1));
+        write(statements.get(statements.size() - 1));
+    }
+
+    /** An insert can begin between the last check of a copied table and its swap, and then lands in the former table. */
+    private void write(String statement) throws WarehouseException {
+        sending.write(statement);
+        RelationName table = sending.step().getRelation();
+        String copied = arguments(Action.QUIET_BEFORE).get(Sql.relation(table));
+        if (copied == null || !statement.startsWith("EXCHANGE")) {
+            return;
+        }
+        RelationName former =
+                Code.of(statement).relation(2, table.getSchemaName()).orElseThrow();
+        inserts.drain(List.of(table), sending);
+        if (!inserts.writes(former).signature().equals(copied)) {
+            RelationName kept = Names.beside(table, table.getName() + "_before_" + Hashes.of(former, copied));
+            sending.write("RENAME TABLE " + Sql.relation(former) + " TO " + Sql.relation(kept));
+            throw new WarehouseException(
+                    Kind.REJECTED,
+                    "the batch has landed, but someone inserted into " + Names.of(table)
+                            + " in the moment of the swap. Those rows are in the former table, which is kept as "
+                            + Names.of(kept) + "; copy them over, then drop it");
+        }
     }
 
     private void requireQuiet(String when) throws WarehouseException {
