@@ -105,7 +105,7 @@ final class Workload {
         Path models = Files.createDirectories(folder.resolve("models"));
         Files.writeString(folder.resolve("dbt_project.yml"), """
                 name: bench
-                version: "1"
+                version: "1.0.0"
                 profile: bench
                 flags:
                   send_anonymous_usage_stats: false
