@@ -13,6 +13,8 @@ import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import dev.lockstep.state.Applied;
 import dev.lockstep.state.Desired;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -24,10 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks for outside changes to managed relations, and logs each finding that is news. */
 final class DriftWatch {
+    private static final Duration LULL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_BURST = Duration.ofSeconds(10);
+
     private final Desk desk;
+    private final Set<SchemaName> hinted = new LinkedHashSet<>();
     private final Set<SchemaName> requested = new LinkedHashSet<>();
     private final Map<RelationName, LiveFacts> checks = new HashMap<>();
     private @Nullable Checked underWay;
+    private Instant firstHint = Instant.EPOCH;
+    private Instant lastHint = Instant.EPOCH;
     private boolean inspecting;
 
     DriftWatch(Desk desk) {
@@ -44,10 +52,22 @@ final class DriftWatch {
         next();
     }
 
-    /** Hints that come while a check is under way share the next one. */
+    /** Hints wait for a lull, so that a burst of them costs one inspection. */
     void check(SchemaName schema) {
-        requested.add(schema);
-        next();
+        lastHint = desk.sightings.now();
+        if (hinted.isEmpty()) {
+            firstHint = lastHint;
+        }
+        hinted.add(schema);
+    }
+
+    void tick() {
+        Instant now = desk.sightings.now();
+        if (!now.isBefore(lastHint.plus(LULL)) || !now.isBefore(firstHint.plus(LONGEST_BURST))) {
+            requested.addAll(hinted);
+            hinted.clear();
+            next();
+        }
     }
 
     boolean idle() {

@@ -76,6 +76,7 @@ final class Owner {
 
     void tick(Instant now) {
         desk.sightings.advanceTo(now);
+        drift.tick();
         desk.settle();
     }
 

@@ -66,6 +66,11 @@ final class Sightings {
         Instant due;
     }
 
+    /** The latest time that a record or a tick has shown. */
+    Instant now() {
+        return now;
+    }
+
     void advanceTo(Instant time) {
         now = time.isAfter(now) ? time : now;
     }

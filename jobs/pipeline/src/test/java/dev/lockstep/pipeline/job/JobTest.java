@@ -3,17 +3,21 @@ package dev.lockstep.pipeline.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.embedded.EmbeddedFlink;
 import dev.lockstep.embedded.PrivateFiles;
 import dev.lockstep.events.Cancellation;
+import dev.lockstep.events.CatalogChange;
 import dev.lockstep.events.Claimed;
 import dev.lockstep.events.DeadLetter;
 import dev.lockstep.events.DeploymentOutcome;
+import dev.lockstep.events.Drift;
 import dev.lockstep.events.ModelDefined;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Request;
@@ -21,10 +25,12 @@ import dev.lockstep.events.Requester;
 import dev.lockstep.events.StepStarted;
 import dev.lockstep.events.Verdict;
 import dev.lockstep.pipeline.kafka.Broker;
+import dev.lockstep.pipeline.profiles.TargetFiles;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -127,6 +133,31 @@ class JobTest extends RunningJob {
             assertThat(warehouse.names()).containsExactly("one.base", "one.quick");
         } finally {
             release.complete(null);
+        }
+    }
+
+    @Test
+    void driftIsFoundAfterABurstOfHintsInOneInspectionAndOnATimer() throws Exception {
+        try (EmbeddedFlink flink = start(1, Map.of())) {
+            deploy(Deployments.apply(BASE, EVENTS));
+            int before = warehouse.inspections();
+            warehouse.tamper(BASE.getRelation());
+            byte[] hint =
+                    Codec.CATALOG_CHANGE.encode(new CatalogChange(ToyService.TARGET, "", "one", "base", "someone"));
+            Broker.send(
+                    topics,
+                    topics.catalogChange(),
+                    Collections.nCopies(20, hint).toArray(byte[][]::new));
+            Awaitility.await()
+                    .atMost(Broker.PATIENCE)
+                    .until(() -> count(Verdict.class) == 21 && count(Drift.class) == 1);
+            // A machine that stalls for a second splits the burst.
+            assertThat(warehouse.inspections() - before).isBetween(1, 3);
+
+            warehouse.tamper(EVENTS.getRelation());
+            Config timed = Config.parse("the profile", Map.of("type", "\"toy\"", "drift_interval", "1"));
+            TargetFiles.write(folder.resolve("profiles"), ToyService.TARGET, new Profile(timed, Map.of()));
+            Awaitility.await().atMost(Broker.PATIENCE).until(() -> count(Drift.class) == 2);
         }
     }
 
