@@ -19,6 +19,7 @@ import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ final class Server implements AutoCloseable {
     private static final List<Integer> OLDEST = List.of(26, 7);
 
     private static final int DEFAULT_QUERY_SIZE = 262_144;
+    private static final Duration ABSENCE = Duration.ofSeconds(1);
 
     private final Endpoint endpoint;
     private final Secrets secrets;
@@ -53,6 +56,8 @@ final class Server implements AutoCloseable {
         return thread;
     });
     private volatile @Nullable HikariDataSource pool;
+    private final AtomicLong databasesCreated = new AtomicLong();
+    private volatile @Nullable Absence absence;
     private volatile boolean databaseExists;
 
     Server(Endpoint endpoint, Map<String, String> secrets) {
@@ -129,14 +134,29 @@ final class Server implements AutoCloseable {
                 options.waitEndOfQuery(true),
                 row -> rows.add(
                         row.stream().map(value -> value == null ? "" : value).toList()));
+        if (sql.startsWith("CREATE DATABASE")) {
+            databasesCreated.incrementAndGet();
+        }
         return rows;
     }
 
+    /** When the profile's database was last found missing, and how many databases this session had created by then. */
+    private record Absence(long created, long nanos) {}
+
     /** The profile's database once it exists: the server refuses every statement that starts in a missing one. */
     private String database() throws WarehouseException {
-        if (!databaseExists) {
-            databaseExists = value("EXISTS DATABASE " + Sql.identifier(endpoint.database()))
-                    .equals("1");
+        long created = databasesCreated.get();
+        Absence known = absence;
+        // Where every model has a schema of its own it never comes to exist, and asking each time doubles the
+        // statements.
+        if (!databaseExists
+                && (known == null
+                        || known.created() != created
+                        || System.nanoTime() - known.nanos() > ABSENCE.toNanos())) {
+            if (value("EXISTS DATABASE " + Sql.identifier(endpoint.database())).equals("1")) {
+                databaseExists = true;
+            }
+            absence = new Absence(created, System.nanoTime());
         }
         return databaseExists ? endpoint.database() : "";
     }

@@ -76,7 +76,9 @@ public record Topics(String bootstrap, Map<String, String> properties, String pr
 
     /** A record is acknowledged by all replicas, and a retry neither repeats nor reorders it. */
     public Producer<byte[], byte[]> producer() {
-        Properties settings = settings(Map.of("linger.ms", "0", "compression.type", "lz4"));
+        // With one request in flight, records gather into batches under load, and none waits when all is quiet.
+        Properties settings = settings(
+                Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "1", "compression.type", "lz4"));
         settings.setProperty("acks", "all");
         settings.setProperty("enable.idempotence", "true");
         settings.setProperty("max.request.size", Integer.toString(Limits.RECORD_BYTES));
@@ -90,6 +92,8 @@ public record Topics(String bootstrap, Map<String, String> properties, String pr
         settings.remove("group.id");
         // A request that waits at the broker holds up the next one, and the closing of the consumer.
         settings.putIfAbsent("fetch.max.wait.ms", "50");
+        // Someone who follows the log need not be woken for each record.
+        settings.putIfAbsent("fetch.min.bytes", "65536");
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
