@@ -257,6 +257,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Linking each concatenation at run time is a good part of a short command. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -325,6 +331,7 @@
                 <configuration>
                   <failOnWarning>true</failOnWarning>
                   <compilerArgs>
+                    <arg>-XDstringConcat=inline</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep -XepExcludedPaths:.*/generated-sources/.*</arg>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,7 +17,7 @@ class LimitsTest {
     Path folder;
 
     @Test
-    void aLongChainIsReadSelectedAndInlinedWithoutRecursion() {
+    void aLongChainIsReadInlinedAndSelectedByEveryName() {
         Sample sample = Sample.empty(folder)
                 .project("models: {p: {inlined: {+materialized: ephemeral}}}")
                 .model("m0", "select 1");
@@ -24,7 +25,9 @@ class LimitsTest {
             String name = (index > 9_000 && index < 17_999 ? "inlined/m" : "m") + index;
             sample.model(name, "select * from {{ ref('m" + (index - 1) + "') }}");
         }
-        sample.select = List.of("+m17999");
+        sample.select = IntStream.range(0, 18_000)
+                .mapToObj(index -> index % 2 == 0 ? "m" + index + "+" : "+m" + index + ".sql")
+                .toList();
         Project project = sample.read();
 
         assertThat(project.models()).hasSize(9_002).allMatch(each -> each.getSelected());

@@ -42,12 +42,21 @@ public final class Config {
         ObjectNode object = JSON.createObjectNode();
         new TreeMap<>(texts).forEach((key, text) -> {
             try {
-                object.set(key, JSON.readTree(text));
+                object.set(
+                        key,
+                        isPlainText(text)
+                                ? object.textNode(text.substring(1, text.length() - 1))
+                                : JSON.readTree(text));
             } catch (JsonProcessingException e) {
                 throw new BadInput(owner + ": the value of " + key + " is not JSON", e);
             }
         });
         return new Config(owner, object);
+    }
+
+    /** Most values are, and a parser for each is a large part of the cost of checking a deployment. */
+    private static boolean isPlainText(String json) {
+        return json.startsWith("\"") && json.indexOf('"', 1) == json.length() - 1 && json.indexOf('\\') < 0;
     }
 
     /** The form that {@link #parse} reads. */

@@ -18,6 +18,8 @@ final class MergedConfig {
     private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
     private static final Map<String, String> ALIASES =
             Map.of("pre_hook", "pre-hook", "post_hook", "post-hook", "catalog", "database");
+    private static final Set<String> HOOKS = Set.of("pre-hook", "post-hook");
+    private static final Set<String> SINGLE = Set.of("materialized", "schema", "alias", "database");
     private static final Set<String> APPENDED = Set.of("tags", "pre-hook", "post-hook");
     private static final Set<String> UPDATED = Set.of("contract", "databricks_tags");
 
@@ -25,7 +27,7 @@ final class MergedConfig {
 
     /** Renders a value for {@link #add}. Hooks wait until their model is known. */
     static JsonNode render(String key, Yaml value, Scope scope) {
-        if (key.matches("(pre|post)[-_]hook")) {
+        if (HOOKS.contains(ALIASES.getOrDefault(key, key))) {
             return value.json();
         }
         // Nothing reads these, so what they hold must not keep a project out of the subset.
@@ -59,7 +61,7 @@ final class MergedConfig {
             }
         } else if (key.equals("enabled") && !value.isBoolean()) {
             throw place.error("enabled must be true or false; add `| as_bool` to a value that comes as text");
-        } else if (List.of("materialized", "schema", "alias", "database").contains(key) && value.isContainerNode()) {
+        } else if (SINGLE.contains(key) && value.isContainerNode()) {
             throw place.error(key + " must be a single value");
         } else {
             values.set(key, value);

@@ -1,5 +1,6 @@
 package dev.lockstep.dbt.graph;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -28,19 +29,13 @@ public final class Configs {
     private Configs() {}
 
     static Map<String, String> ofModel(String materialized, ObjectNode config, JsonNode constraints) {
-        ObjectNode kept = JSON.objectNode().setAll(config);
-        kept.remove(READING_ONLY);
-        if (!materialized.endsWith("incremental")) {
-            kept.remove(INCREMENTAL_ONLY);
-            if (!materialized.equals("materialized_view")) {
-                kept.remove("on_schema_change");
+        ObjectNode kept = JSON.objectNode();
+        for (var entry : config.properties()) {
+            if (applies(entry.getKey(), materialized)
+                    && !entry.getValue().asText().equals(DEFAULTS.get(entry.getKey()))) {
+                kept.set(entry.getKey(), entry.getValue());
             }
         }
-        DEFAULTS.forEach((key, value) -> {
-            if (kept.path(key).asText().equals(value)) {
-                kept.remove(key);
-            }
-        });
         kept.set("contract", switchedOn(config.path("contract"), "enforced"));
         kept.set("persist_docs", switchedOn(config.path("persist_docs"), "relation", "columns"));
         ObjectNode grants = kept.putObject("grants");
@@ -49,6 +44,12 @@ public final class Configs {
         }
         kept.set("constraints", constraints(constraints));
         return texts(kept);
+    }
+
+    private static boolean applies(String key, String materialized) {
+        boolean incrementalOnly = INCREMENTAL_ONLY.contains(key)
+                || (key.equals("on_schema_change") && !materialized.equals("materialized_view"));
+        return !READING_ONLY.contains(key) && (!incrementalOnly || materialized.endsWith("incremental"));
     }
 
     static Map<String, String> ofColumn(JsonNode column) {
@@ -64,12 +65,17 @@ public final class Configs {
         Map<String, String> texts = new TreeMap<>();
         for (var entry : config.properties()) {
             if (!isEmpty(entry.getValue())) {
-                texts.put(
-                        entry.getKey(),
-                        canonical(entry.getKey(), entry.getValue()).toString());
+                texts.put(entry.getKey(), json(canonical(entry.getKey(), entry.getValue())));
             }
         }
         return texts;
+    }
+
+    /** Most values are text, for which a whole generator is too slow. */
+    private static String json(JsonNode value) {
+        return value.isTextual()
+                ? '"' + new String(JsonStringEncoder.getInstance().quoteAsString(value.asText())) + '"'
+                : value.toString();
     }
 
     /** A list's elements, where any other value counts as a list of one. */
@@ -84,7 +90,9 @@ public final class Configs {
     }
 
     public static List<String> strings(JsonNode value) {
-        return elements(value).stream().map(JsonNode::asText).toList();
+        List<String> strings = new ArrayList<>();
+        elements(value).forEach(element -> strings.add(element.asText()));
+        return strings;
     }
 
     private static ArrayNode constraints(JsonNode declared) {

@@ -52,10 +52,7 @@ public final class Definitions {
                 if (selected.contains(id)) {
                     validate(resource, model);
                 }
-                all.add(DeploymentModel.newBuilder()
-                        .setModel(definitions.define(resource, model, tests.of(id)))
-                        .setSelected(selected.contains(id))
-                        .build());
+                all.add(new DeploymentModel(definitions.define(resource, model, tests.of(id)), selected.contains(id)));
             }
         }
         return all;
@@ -96,23 +93,18 @@ public final class Definitions {
         Code incremental = model.incremental();
         JsonNode properties = model.properties();
         State state = model.state();
+        List<ColumnDefinition> columns = new ArrayList<>();
+        properties.path("columns").forEach(column -> columns.add(column(column)));
         return new ModelDefinition(
                 resource.name(),
                 resource.relation(),
                 resource.materialized(),
                 statement(resource, full.sql()),
                 resource.incremental() && !incremental.sql().isBlank() ? statement(resource, incremental.sql()) : null,
-                graph.throughEphemerals(resource.parents().keySet()).stream()
-                        .filter(parent -> !parent.ephemeral())
-                        .map(Resource::relation)
-                        .distinct()
-                        .sorted(Names.ORDER)
-                        .toList(),
+                graph.relations(resource.parents().keySet()),
                 Configs.ofModel(resource.materialized(), model.config(), properties.path("constraints")),
                 properties.path("description").asText("").strip(),
-                Configs.elements(properties.path("columns")).stream()
-                        .map(Definitions::column)
-                        .toList(),
+                columns,
                 tests,
                 hooks(resource, full.preHooks()),
                 hooks(resource, full.postHooks()),
@@ -140,10 +132,10 @@ public final class Definitions {
     }
 
     private List<String> hooks(Resource resource, List<String> hooks) {
-        return hooks.stream()
-                .map(hook -> statement(resource, hook))
-                .filter(hook -> !hook.isEmpty())
-                .toList();
+        List<String> statements = new ArrayList<>();
+        hooks.forEach(hook -> statements.add(statement(resource, hook)));
+        statements.removeIf(String::isEmpty);
+        return statements;
     }
 
     private String statement(Resource resource, String sql) {

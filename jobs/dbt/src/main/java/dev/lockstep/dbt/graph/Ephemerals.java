@@ -15,14 +15,14 @@ import java.util.function.Function;
  */
 public record Ephemerals(Adapter adapter, Graph graph, Function<String, String> sqlOf) {
     public String inline(String sql, Collection<String> reads) {
-        String ctes = graph.throughEphemerals(reads).stream()
-                .filter(Resource::ephemeral)
+        List<Resource> inlined = graph.ephemerals(reads);
+        if (inlined.isEmpty()) {
+            return sql;
+        }
+        String ctes = inlined.stream()
                 .map(model -> " " + Statements.cteName(model) + " as (\n"
                         + Statements.withoutSemicolons(adapter, sqlOf.apply(model.id())) + "\n)")
                 .collect(joining(", "));
-        if (ctes.isEmpty()) {
-            return sql;
-        }
         List<Token> code = adapter.lexer().code(sql);
         if (code.size() < 2 || !code.get(0).is("with")) {
             return "with" + ctes + " " + sql.stripLeading();

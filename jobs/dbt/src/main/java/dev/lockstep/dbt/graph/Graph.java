@@ -1,7 +1,9 @@
 package dev.lockstep.dbt.graph;
 
 import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.dbt.text.Place;
+import dev.lockstep.events.RelationName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,17 +16,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** A project's resources and their edges. Nothing here recurses, as a chain of models can be very long. */
 public final class Graph {
-    private final Map<String, Resource> resources = new TreeMap<>();
+    private final Map<String, Resource> resources = new HashMap<>();
+    private final boolean hasEphemerals;
     private final Map<String, List<String>> children = new HashMap<>();
 
     public Graph(Collection<Resource> all) {
         all.forEach(resource -> resources.put(resource.id(), resource));
-        for (Resource resource : resources.values()) {
+        hasEphemerals = all.stream().anyMatch(Resource::ephemeral);
+        for (Resource resource : all) {
             for (String parent : resource.parents().keySet()) {
                 children.computeIfAbsent(get(parent).id(), key -> new ArrayList<>())
                         .add(resource.id());
@@ -52,8 +55,26 @@ public final class Graph {
         return children.getOrDefault(id, List.of());
     }
 
+    /** The ephemeral models that a query with these reads takes in, each after those that it reads itself. */
+    public List<Resource> ephemerals(Collection<String> reads) {
+        return hasEphemerals
+                ? throughEphemerals(reads).stream().filter(Resource::ephemeral).toList()
+                : List.of();
+    }
+
+    /** The relations that the ids stand for, in order. */
+    List<RelationName> relations(Collection<String> ids) {
+        Set<RelationName> relations = new TreeSet<>(Names.ORDER);
+        for (Resource read : throughEphemerals(ids)) {
+            if (!read.ephemeral()) {
+                relations.add(read.relation());
+            }
+        }
+        return List.copyOf(relations);
+    }
+
     /** All that the ids stand for, with each ephemeral model coming after what it reads itself. */
-    public List<Resource> throughEphemerals(Collection<String> ids) {
+    List<Resource> throughEphemerals(Collection<String> ids) {
         List<Resource> found = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         Deque<Resource> open = new ArrayDeque<>();

@@ -11,6 +11,9 @@ public record HookList(List<String> before, List<String> after) {
     }
 
     private static List<String> sorted(JsonNode hooks, boolean first) {
+        if (hooks.isMissingNode()) {
+            return List.of();
+        }
         return Configs.elements(hooks).stream()
                 .sorted(Comparator.comparing(hook -> hook.path("transaction").asBoolean(true) != first))
                 .map(hook -> (hook.isObject() ? hook.path("sql") : hook).asText(""))

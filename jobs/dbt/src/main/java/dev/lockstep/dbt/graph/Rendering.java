@@ -6,6 +6,7 @@ import dev.lockstep.dbt.jinja.Template;
 import dev.lockstep.dbt.jinja.Template.Form;
 import dev.lockstep.dbt.jinja.Variables;
 import dev.lockstep.dbt.text.Place;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,9 +36,9 @@ public record Rendering(Code code, Set<String> reads, Map<String, Integer> paren
     }
 
     private static List<String> render(List<String> hooks, Place place, Scope scope, Form form) {
-        return hooks.stream()
-                .map(hook -> Template.parse(hook, place).render(scope, form))
-                .toList();
+        List<String> rendered = new ArrayList<>();
+        hooks.forEach(hook -> rendered.add(Template.parse(hook, place).render(scope, form)));
+        return rendered;
     }
 
     public Code inlined(Ephemerals ephemerals) {

@@ -4,14 +4,19 @@ import dev.lockstep.core.model.BadInput;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 
 /** dbt's {@code --select} and {@code --exclude}: a space is a union, and a comma an intersection. */
 public final class Selection {
@@ -24,7 +29,25 @@ public final class Selection {
 
     private record Criterion(String text, List<Term> intersection) {}
 
-    private record Term(Predicate<Resource> matches, int up, int down, boolean parentsOfChildren) {}
+    /** One selector, whose {@code value} is what follows its method. */
+    private record Term(String text, String value, Predicate<Resource> matches, Walk walk) {
+        Set<String> matched(SelectorIndex index) {
+            return index.candidates(value).stream()
+                    .filter(matches)
+                    .map(Resource::id)
+                    .collect(Collectors.toSet());
+        }
+    }
+
+    private record Walk(int up, int down, boolean parentsOfChildren) {
+        static final Walk NONE = new Walk(0, 0, false);
+
+        Set<String> from(Set<String> ids, Graph graph) {
+            Set<String> found = reach(ids, down, graph::children);
+            found.addAll(reach(parentsOfChildren ? found : ids, up, graph::parents));
+            return found;
+        }
+    }
 
     public Selection(List<String> select, List<String> exclude) {
         this.select = parse(select);
@@ -33,39 +56,51 @@ public final class Selection {
 
     Set<String> of(Graph graph, Notes notes) {
         Set<String> chosen = new HashSet<>();
+        SelectorIndex index = new SelectorIndex(select.isEmpty() && exclude.isEmpty() ? List.of() : graph.all());
         if (select.isEmpty()) {
             graph.all().forEach(resource -> chosen.add(resource.id()));
         } else {
-            chosen.addAll(union(select, graph, notes));
+            chosen.addAll(union(select, graph, index, notes));
             if (chosen.isEmpty()) {
                 throw new BadInput("--select "
                         + String.join(" ", select.stream().map(Criterion::text).toList())
                         + " matches nothing that is enabled; check its spelling");
             }
         }
-        chosen.removeAll(union(exclude, graph, notes));
+        chosen.removeAll(union(exclude, graph, index, notes));
         return chosen;
     }
 
-    private static Set<String> union(List<Criterion> criteria, Graph graph, Notes notes) {
-        Set<String> union = new HashSet<>();
+    /** Selectors that walk the graph alike share one walk, so that a thousand times {@code name+} costs as one. */
+    private static Set<String> union(List<Criterion> criteria, Graph graph, SelectorIndex index, Notes notes) {
+        Map<Walk, Set<String>> starts = new HashMap<>();
+        Map<String, Set<String>> expanded = new HashMap<>();
         for (Criterion criterion : criteria) {
-            Set<String> common = expand(criterion.intersection().get(0), graph);
-            criterion.intersection().stream().skip(1).forEach(term -> common.retainAll(expand(term, graph)));
-            if (common.isEmpty()) {
+            List<Term> terms = criterion.intersection();
+            Set<String> found;
+            if (terms.size() == 1) {
+                found = terms.get(0).matched(index);
+            } else {
+                found = common(terms.stream()
+                        .map(term -> expanded.computeIfAbsent(
+                                term.text(), key -> term.walk().from(term.matched(index), graph)))
+                        .toList());
+            }
+            if (found.isEmpty()) {
                 notes.add("Selectors that match nothing", criterion.text());
             }
-            union.addAll(common);
+            starts.computeIfAbsent(terms.size() == 1 ? terms.get(0).walk() : Walk.NONE, key -> new HashSet<>())
+                    .addAll(found);
         }
+        Set<String> union = new HashSet<>();
+        starts.forEach((walk, ids) -> union.addAll(walk.from(ids, graph)));
         return union;
     }
 
-    private static Set<String> expand(Term term, Graph graph) {
-        List<String> matched =
-                graph.all().stream().filter(term.matches()).map(Resource::id).toList();
-        Set<String> found = reach(matched, term.down(), graph::children);
-        found.addAll(reach(term.parentsOfChildren() ? found : matched, term.up(), graph::parents));
-        return found;
+    private static Set<String> common(List<Set<String>> sets) {
+        Set<String> common = new HashSet<>(Collections.min(sets, Comparator.comparingInt(Set::size)));
+        sets.forEach(common::retainAll);
+        return common;
     }
 
     private static Set<String> reach(Collection<String> from, int depth, Function<String, Collection<String>> edges) {
@@ -99,11 +134,10 @@ public final class Selection {
                 ? parts.group("method")
                 : value.contains("/") ? "path" : value.matches("(?i).*\\.(sql|py|csv)") ? "file" : "fqn";
         boolean at = parts.group("at") != null;
-        return new Term(
-                method(method, value),
-                at ? Integer.MAX_VALUE : depth(parts, "up"),
-                at ? Integer.MAX_VALUE : depth(parts, "down"),
-                at);
+        Walk walk = at
+                ? new Walk(Integer.MAX_VALUE, Integer.MAX_VALUE, true)
+                : new Walk(depth(parts, "up"), depth(parts, "down"), false);
+        return new Term(text, value, method(method, value), walk);
     }
 
     private static int depth(Matcher parts, String direction) {

@@ -39,6 +39,8 @@ final class TestPlacement {
         order = graph.order(prefers);
         order.stream().filter(models::contains).forEach(id -> positions.put(id, positions.size()));
         checks.forEach(check -> place(check, notes));
+        tests.values()
+                .forEach(own -> own.sort(Comparator.comparing(DataTest::getName).thenComparing(DataTest::toString)));
     }
 
     List<String> order() {
@@ -46,9 +48,7 @@ final class TestPlacement {
     }
 
     List<DataTest> of(String model) {
-        return tests.getOrDefault(model, List.of()).stream()
-                .sorted(Comparator.comparing(DataTest::getName).thenComparing(DataTest::toString))
-                .toList();
+        return tests.getOrDefault(model, List.of());
     }
 
     private void place(Check check, Notes notes) {

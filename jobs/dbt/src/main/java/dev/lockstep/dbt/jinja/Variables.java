@@ -55,7 +55,7 @@ public final class Variables {
     }
 
     public static boolean holdsPlaceholder(String text) {
-        return PLACEHOLDER.matcher(text).find();
+        return text.contains("__") && PLACEHOLDER.matcher(text).find();
     }
 
     private static boolean hasJinja(JsonNode value) {

@@ -166,8 +166,7 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
     /** Those of the model and of the ephemeral models that it takes in. */
     private Set<Trait> traits(Node node) {
         StringBuilder text = new StringBuilder(node.raw());
-        graph.throughEphemerals(graph.get(node.id()).parents().keySet()).stream()
-                .filter(Resource::ephemeral)
+        graph.ephemerals(graph.get(node.id()).parents().keySet())
                 .forEach(inlined ->
                         text.append(manifest.find(inlined.id()).orElseThrow().raw()));
         return manifest.macros().traits(text.toString());

@@ -10,9 +10,11 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
@@ -34,6 +36,8 @@ import org.yaml.snakeyaml.resolver.Resolver;
 public final class Yaml {
     private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
     private static final Resolver RESOLVER = new Resolver();
+    private static final Set<String> TRUE = Set.of("true", "yes", "on");
+    private static final Pattern DECIMAL = Pattern.compile("0|-?[1-9]\\d*");
     private static final int DEPTH = 100;
     private static final long EXPANDED_VALUES = 10_000_000;
 
@@ -224,12 +228,13 @@ public final class Yaml {
         return decimal || tag.equals(Tag.INT) || tag.equals(Tag.BOOL) ? typed(node) : render.apply(text(), place);
     }
 
+    /** The library's constructor seeks a logger in every jar, so the usual values do without it. */
     private JsonNode typed(Node scalar) {
+        if (scalar.getTag().equals(Tag.BOOL)) {
+            return JSON.booleanNode(TRUE.contains(text().toLowerCase(Locale.ROOT)));
+        }
         try {
-            Object value = Scalars.SHARED.construct(scalar);
-            if (value instanceof Boolean flag) {
-                return JSON.booleanNode(flag);
-            }
+            Object value = DECIMAL.matcher(text()).matches() ? text() : Scalars.SHARED.construct(scalar);
             return value instanceof Double number
                     ? JSON.numberNode(number)
                     : JSON.numberNode(new BigInteger(String.valueOf(value)));
