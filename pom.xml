@@ -21,6 +21,8 @@
     <module>jobs/core</module>
     <module>jobs/dbt</module>
     <module>jobs/embedded</module>
+    <module>jobs/history</module>
+    <module>jobs/console</module>
     <module>jobs/clickhouse</module>
     <module>jobs/local-warehouse</module>
     <module>jobs/databricks</module>
@@ -90,6 +92,16 @@
       <dependency>
         <groupId>dev.lockstep</groupId>
         <artifactId>lockstep-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lockstep</groupId>
+        <artifactId>lockstep-history</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lockstep</groupId>
+        <artifactId>lockstep-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,13 +31,16 @@
       <artifactId>lockstep-embedded</artifactId>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-history</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.github.java-diff-utils</groupId>
-      <artifactId>java-diff-utils</artifactId>
-      <version>4.16</version>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

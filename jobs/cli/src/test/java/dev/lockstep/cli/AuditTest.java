@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import static dev.lockstep.cli.Cli.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +10,8 @@ import dev.lockstep.core.wire.Codec;
 import dev.lockstep.events.CatalogChange;
 import dev.lockstep.pipeline.kafka.Topics;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -172,6 +175,63 @@ class AuditTest {
                         .exits(2)
                         .err())
                 .contains("not an exported log");
+    }
+
+    @Test
+    void theConsoleIsServedByUpAndForADeployedPipelineAndAnExport(Cli cli) throws Exception {
+        JsonNode up = cli.ok("up", "--json").json();
+        String address = up.get("console").asText();
+        Sketch project = Sketch.in(folder, "shown").table("looked_at", "select 1 as n");
+        cli.ok("apply", project);
+        awaitModel(address, "looked_at");
+        cli.ok("apply", project.table("followed", "select 2 as n"));
+        awaitModel(address, "followed");
+        assertThat(cli.ok("up").out()).contains(address);
+
+        Path file = folder.resolve("log.avro");
+        cli.ok("replay", "--export", file);
+        Cli elsewhere = new Cli(folder.resolve("unused"));
+        Path output = folder.resolve("output");
+        for (Object[] command : new Object[][] {
+            {"console", "--from", file},
+            {
+                "console",
+                "--kafka",
+                up.get("kafka").asText(),
+                "--kafka-config",
+                up.get("kafkaConfig").asText()
+            }
+        }) {
+            Process console = elsewhere.spawn(output, command);
+            try {
+                await().until(() -> Files.readString(output).contains("Ctrl-C"));
+                awaitModel(Files.readAllLines(output).get(0).replace("The console is at ", ""), "followed");
+            } finally {
+                console.destroy();
+                console.waitFor();
+            }
+        }
+        assertThat(elsewhere.run("console").exits(2).err()).contains("there is no log");
+        assertThat(elsewhere
+                        .run(
+                                "console",
+                                "--from",
+                                file,
+                                "--port",
+                                URI.create(address).getPort())
+                        .exits(2)
+                        .err())
+                .contains("cannot listen");
+        assertThat(elsewhere.home()).doesNotExist();
+    }
+
+    private static void awaitModel(String console, String name) {
+        await().until(() -> {
+            try (InputStream page =
+                    URI.create(console + "search?q=" + name).toURL().openStream()) {
+                return new String(page.readAllBytes(), UTF_8).contains("relation?name=" + name);
+            }
+        });
     }
 
     @Test

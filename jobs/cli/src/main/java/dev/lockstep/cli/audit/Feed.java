@@ -1,15 +1,13 @@
 package dev.lockstep.cli.audit;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Results;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
-import dev.lockstep.cli.show.Words;
-import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.ModelResult;
+import dev.lockstep.history.Event;
+import dev.lockstep.history.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,16 +28,11 @@ public final class Feed {
         List<Text> lines = new ArrayList<>();
         if (event instanceof Event.ModelEnded model) {
             head(model.request(), event, lines);
-            // What was edited says more than how the warehouse spells the same difference.
-            ModelResult shown = model.edits().isEmpty()
-                    ? model.result()
-                    : ModelResult.newBuilder(model.result())
-                            .setChanges(model.edits())
-                            .build();
+            ModelResult shown = model.asWritten();
             lines.addAll(full ? Results.full(shown) : Results.brief(shown));
         } else if (event instanceof Event.RequestEnded ended) {
             head(ended.request(), event, lines);
-            lines.add(Text.of(Style.FAINT, Words.of(event.at()) + "  " + summary(ended.result())));
+            lines.add(Text.of(Style.FAINT, Words.of(event.at()) + "  " + Words.of(ended.result())));
         } else if (event instanceof Event.Drifted drifted) {
             heading = null;
             lines.add(Text.of(""));
@@ -78,16 +71,6 @@ public final class Feed {
 
     static String describe(Event.Request request) {
         return request.id() + "  " + request.action() + ", by " + Words.of(request.requester());
-    }
-
-    static String summary(DeploymentResult result) {
-        String counts = new TreeMap<>(result.getCounts())
-                .entrySet().stream()
-                        .map(entry -> entry.getValue() + " " + entry.getKey().toLowerCase(Locale.ROOT))
-                        .collect(joining(", "));
-        return Words.of(result.getOutcome())
-                + (counts.isEmpty() ? "" : ": " + counts)
-                + (result.getMessage().isEmpty() ? "" : " (" + result.getMessage() + ")");
     }
 
     private void head(Event.Request request, Event event, List<Text> lines) {

@@ -8,6 +8,7 @@ import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.DeploymentOptions;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Verdict;
+import dev.lockstep.history.Fold;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

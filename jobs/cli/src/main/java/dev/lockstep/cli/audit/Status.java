@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.state.OpenDeployment;
 import dev.lockstep.core.state.TargetState;
@@ -13,6 +12,9 @@ import dev.lockstep.core.state.Work;
 import dev.lockstep.events.Drift;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Outcome;
+import dev.lockstep.history.Chronicle;
+import dev.lockstep.history.Event;
+import dev.lockstep.history.Words;
 import dev.lockstep.state.Desired;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,7 +72,7 @@ public final class Status {
         Optional.ofNullable(last.get(target))
                 .ifPresent(ended -> lines.add(Text.of(Style.FAINT, "  last      ")
                         .add(Feed.describe(ended.request()) + ", at " + Words.of(ended.at()) + ": "
-                                + Feed.summary(ended.result()))));
+                                + Words.of(ended.result()))));
         return lines;
     }
 

@@ -44,6 +44,7 @@ public final class Commands {
             HistoryCommand.class,
             TailCommand.class,
             ReplayCommand.class,
+            ConsoleCommand.class,
             SqlCommand.class);
 
     @Option(

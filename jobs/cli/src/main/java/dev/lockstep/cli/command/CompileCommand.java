@@ -2,10 +2,10 @@ package dev.lockstep.cli.command;
 
 import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Screen;
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.dbt.Project;
+import dev.lockstep.history.Words;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

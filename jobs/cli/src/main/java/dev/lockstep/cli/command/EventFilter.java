@@ -1,10 +1,9 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.audit.Event;
-import dev.lockstep.cli.show.Results;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.RelationName;
+import dev.lockstep.history.Event;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -60,9 +59,7 @@ final class EventFilter {
     private boolean matches(Event event, Optional<String> relation, boolean verbose) {
         if (event instanceof Event.ModelEnded model) {
             return isChosen(model.request())
-                    && (verbose
-                            || Results.isNews(model.result())
-                            || !model.edits().isEmpty())
+                    && (verbose || model.isNews())
                     && names(relation, model.result().getModel(), model.result().getRelation());
         }
         if (event instanceof Event.Drifted drifted) {

@@ -1,11 +1,11 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.audit.Chronicle;
-import dev.lockstep.cli.audit.Event;
 import dev.lockstep.cli.audit.Feed;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.history.Chronicle;
+import dev.lockstep.history.Event;
 import java.time.Instant;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -22,11 +22,15 @@ final class LogOptions {
         if (from != null) {
             return Optional.of(LogFile.read(from, sink));
         }
+        requireLog(workspace);
+        workspace.readLog(sink);
+        return Optional.empty();
+    }
+
+    static void requireLog(Workspace workspace) {
         if (!workspace.hasLog()) {
             throw new BadInput("no pipeline has run under " + workspace.home().root()
                     + ", so there is no log; give --home, --kafka or --from");
         }
-        workspace.readLog(sink);
-        return Optional.empty();
     }
 }

@@ -2,17 +2,17 @@ package dev.lockstep.cli.command;
 
 import static dev.lockstep.events.Command.APPLY;
 
-import dev.lockstep.cli.audit.Fold;
 import dev.lockstep.cli.audit.Recall;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Requesters;
 import dev.lockstep.cli.work.Requests;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
+import dev.lockstep.history.Fold;
+import dev.lockstep.history.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

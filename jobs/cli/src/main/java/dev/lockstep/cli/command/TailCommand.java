@@ -1,7 +1,5 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.audit.Chronicle;
-import dev.lockstep.cli.audit.Event;
 import dev.lockstep.cli.audit.Feed;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Style;
@@ -9,6 +7,8 @@ import dev.lockstep.cli.show.Text;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.wire.LogEntry;
+import dev.lockstep.history.Chronicle;
+import dev.lockstep.history.Event;
 import dev.lockstep.pipeline.client.PipelineClient;
 import java.time.Duration;
 import java.util.function.Consumer;

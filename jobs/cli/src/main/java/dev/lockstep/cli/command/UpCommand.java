@@ -38,11 +38,13 @@ final class UpCommand extends Action {
         Screen screen = workspace.screen();
         String bootstrap = workspace.pipeline().bootstrap();
         Stack stack = workspace.stack();
+        String console = stack.console();
         boolean started = stack.keep();
         if (screen.json()) {
             screen.document(Documents.object()
                     .put("started", started)
                     .put("pid", stack.pid())
+                    .put("console", console)
                     .put("kafka", bootstrap)
                     .put("kafkaConfig", workspace.home().kafkaSettings().toString())
                     .put("home", workspace.home().root().toString()));
@@ -50,6 +52,7 @@ final class UpCommand extends Action {
             screen.print("The pipeline " + (started ? "is up" : "was up already") + ": process " + stack.pid()
                     + ", Kafka at " + bootstrap + ", data in "
                     + workspace.home().root());
+            screen.print("Its console is at " + console);
         }
         return Exit.DONE;
     }

@@ -2,9 +2,9 @@ package dev.lockstep.cli.demo;
 
 import static dev.lockstep.events.Command.APPLY;
 
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.events.Outcome;
+import dev.lockstep.history.Words;
 import java.time.Duration;
 import java.util.List;
 

@@ -3,9 +3,9 @@ package dev.lockstep.cli.demo;
 import static dev.lockstep.events.Command.APPLY;
 import static dev.lockstep.events.Command.RUN;
 
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.embedded.WarehouseControl;
+import dev.lockstep.history.Words;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

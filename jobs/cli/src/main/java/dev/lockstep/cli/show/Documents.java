@@ -10,6 +10,7 @@ import dev.lockstep.events.Drift;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Requester;
+import dev.lockstep.history.Words;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

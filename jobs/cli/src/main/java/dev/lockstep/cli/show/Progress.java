@@ -12,6 +12,8 @@ import dev.lockstep.events.StepEnded;
 import dev.lockstep.events.StepOutcome;
 import dev.lockstep.events.StepRef;
 import dev.lockstep.events.StepStarted;
+import dev.lockstep.history.Outcomes;
+import dev.lockstep.history.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,7 +101,7 @@ public final class Progress implements AutoCloseable {
     private void finish(ModelResult result) {
         plans.remove(result.getRelation());
         running.remove(result.getRelation());
-        if (verbose || Results.isNews(result)) {
+        if (verbose || Outcomes.isNews(result)) {
             screen.print(verbose ? Results.full(result) : Results.brief(result));
             lastLine = System.nanoTime();
         }

@@ -6,6 +6,8 @@ import dev.lockstep.events.DeploymentOutcome;
 import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
+import dev.lockstep.history.Outcomes;
+import dev.lockstep.history.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +24,7 @@ public final class Reports {
         }
         List<Text> lines = new ArrayList<>();
         for (ModelResult model : models) {
-            if (verbose || Results.isNews(model)) {
+            if (verbose || Outcomes.isNews(model)) {
                 lines.addAll(Results.planned(model));
                 lines.add(Text.of(""));
             }
@@ -30,7 +32,7 @@ public final class Reports {
         lines.addAll(remarks(report.result()));
         boolean idle = models.stream().allMatch(model -> model.getOutcome() == Outcome.UNCHANGED);
         lines.add(Text.of(Style.BOLD, idle ? "No changes" : "Plan")
-                .add(" for " + target + ": " + Results.plannedTally(models)
+                .add(" for " + target + ": " + Outcomes.plannedTally(models)
                         + (idle ? "." : "; " + Words.count(report.statements().size(), "statement") + ".")));
         screen.print(lines);
     }
@@ -41,7 +43,7 @@ public final class Reports {
         List<Text> lines = remarks(result);
         String what = models.isEmpty()
                 ? ""
-                : ": " + Results.tally(models) + "; "
+                : ": " + Outcomes.tally(models) + "; "
                         + Words.count(report.statements().size(), "statement");
         lines.add(verdict(result.getOutcome())
                 .add(what + " in " + Words.of(took) + ".")

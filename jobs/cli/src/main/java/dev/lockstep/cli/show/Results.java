@@ -1,32 +1,21 @@
 package dev.lockstep.cli.show;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.Drift;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
+import dev.lockstep.history.Diff;
+import dev.lockstep.history.Outcomes;
+import dev.lockstep.history.Words;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.Function;
 
 /** What happened to models, or would happen, as lines for people. */
 public final class Results {
     private static final String INDENT = "    ";
 
     private Results() {}
-
-    /** Whether a result says more than that all is as it was. */
-    public static boolean isNews(ModelResult result) {
-        return result.getOutcome() != Outcome.UNCHANGED || !result.getNotes().isEmpty();
-    }
 
     /** What happened and why, with any notes. */
     public static List<Text> brief(ModelResult result) {
@@ -42,7 +31,7 @@ public final class Results {
 
     /** The same for a result that is only planned. */
     public static List<Text> planned(ModelResult result) {
-        return withDetails(result, verb(result.getOutcome()));
+        return withDetails(result, Outcomes.verb(result.getOutcome()));
     }
 
     public static List<Text> drift(Drift drift) {
@@ -54,33 +43,24 @@ public final class Results {
         return lines;
     }
 
-    private static List<Text> changes(List<Change> changes) {
-        return changes.stream()
-                .flatMap(change -> Diff.of(change, INDENT).stream())
-                .toList();
+    static List<Text> changes(List<Change> changes) {
+        List<Text> lines = new ArrayList<>();
+        for (Change change : changes) {
+            Diff diff = Diff.of(change);
+            lines.add(diffLine(INDENT, diff.title()));
+            diff.rows().forEach(row -> lines.add(diffLine(INDENT + INDENT, row)));
+        }
+        return lines;
     }
 
-    /** Such as "2 created, 7 unchanged". */
-    public static String tally(Collection<ModelResult> results) {
-        return tally(results, Words::of);
-    }
-
-    /** Such as "2 to create, 7 unchanged". */
-    public static String plannedTally(Collection<ModelResult> results) {
-        return tally(results, outcome -> (outcome == Outcome.UNCHANGED ? "" : "to ") + verb(outcome));
-    }
-
-    private static String tally(Collection<ModelResult> results, Function<Outcome, String> word) {
-        Map<Outcome, Long> counts =
-                results.stream().collect(groupingBy(ModelResult::getOutcome, TreeMap::new, counting()));
-        return counts.isEmpty()
-                ? "no models"
-                : counts.entrySet().stream()
-                        .sorted(Map.Entry.comparingByKey(
-                                (one, other) -> Boolean.compare(one == Outcome.UNCHANGED, other == Outcome.UNCHANGED)))
-                        .map(entry ->
-                                String.format(Locale.ROOT, "%,d %s", entry.getValue(), word.apply(entry.getKey())))
-                        .collect(joining(", "));
+    private static Text diffLine(String indent, String text) {
+        Style style = switch (text.charAt(0)) {
+            case '+' -> Style.GREEN;
+            case '-' -> Style.RED;
+            case '~' -> Style.YELLOW;
+            default -> Style.FAINT;
+        };
+        return Text.of(indent).add(style, text);
     }
 
     private static List<Text> withDetails(ModelResult result, String word) {
@@ -119,21 +99,6 @@ public final class Results {
             case HELD -> '?';
             case FAILED -> '!';
             case SKIPPED -> '.';
-        };
-    }
-
-    private static String verb(Outcome outcome) {
-        return switch (outcome) {
-            case UNCHANGED -> "unchanged";
-            case ADOPTED -> "adopt";
-            case CREATED -> "create";
-            case ALTERED -> "alter";
-            case REBUILT -> "rebuild";
-            case REFRESHED -> "refresh";
-            case DROPPED -> "drop";
-            case HELD -> "hold";
-            case FAILED -> "fail";
-            case SKIPPED -> "skip";
         };
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.show;
 
+import dev.lockstep.history.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

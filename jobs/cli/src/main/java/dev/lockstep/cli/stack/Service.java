@@ -9,6 +9,7 @@ enum Service {
     DATABRICKS,
     KAFKA,
     FLINK,
+    CONSOLE,
     /** The job, which brings Kafka and Flink with it. */
     PIPELINE;
 

@@ -3,6 +3,8 @@ package dev.lockstep.cli.stack;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.lockstep.cli.audit.KafkaLog;
+import dev.lockstep.console.Console;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.embedded.EmbeddedClickHouse;
@@ -87,8 +89,13 @@ final class Services {
             closed = true;
             all = new EnumMap<>(started);
         }
-        for (Service service :
-                List.of(Service.PIPELINE, Service.FLINK, Service.KAFKA, Service.CLICKHOUSE, Service.DATABRICKS)) {
+        for (Service service : List.of(
+                Service.CONSOLE,
+                Service.PIPELINE,
+                Service.FLINK,
+                Service.KAFKA,
+                Service.CLICKHOUSE,
+                Service.DATABRICKS)) {
             try {
                 if (all.containsKey(service)) {
                     long start = System.nanoTime();
@@ -131,6 +138,7 @@ final class Services {
                 case DATABRICKS -> databricks();
                 case KAFKA -> kafka();
                 case FLINK -> new Running(EmbeddedFlink.start(home.data(service)), Map.of(), () -> true);
+                case CONSOLE -> console();
                 case PIPELINE -> pipeline();
             };
             LOG.info("Started {} in {} ms", service.folder(), (System.nanoTime() - start) / 1_000_000);
@@ -188,6 +196,11 @@ final class Services {
             throw e;
         }
         return new Running(kafka, address, () -> true);
+    }
+
+    private Running console() throws IOException {
+        Console console = Console.open(KafkaLog.embedded(home.root(), topics(address(Service.KAFKA))), 0);
+        return new Running(console, Map.of("address", console.address()), () -> true);
     }
 
     private Running pipeline() throws IOException, InterruptedException {

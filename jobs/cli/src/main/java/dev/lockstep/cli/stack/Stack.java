@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,11 @@ public final class Stack implements AutoCloseable {
     /** Starts the job, and all that it needs. */
     public Topics pipeline() throws IOException {
         return Services.topics(start(Service.PIPELINE));
+    }
+
+    /** Opens the console, and gives its address. */
+    public String console() throws IOException {
+        return Objects.requireNonNull(start(Service.CONSOLE).get("address"));
     }
 
     /** Has the stack outlive its commands. False when it did already. */

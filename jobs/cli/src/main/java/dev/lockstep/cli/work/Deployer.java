@@ -1,7 +1,5 @@
 package dev.lockstep.cli.work;
 
-import dev.lockstep.cli.audit.Edits;
-import dev.lockstep.cli.audit.Fold;
 import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.core.admit.Deployment;
@@ -19,6 +17,8 @@ import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Requester;
+import dev.lockstep.history.Edits;
+import dev.lockstep.history.Fold;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -56,6 +56,8 @@ class DisplayTest {
     }
 
     private static List<String> diff(Change change) {
-        return Diff.of(change, "").stream().map(line -> line.render(false)).toList();
+        return Results.changes(List.of(change)).stream()
+                .map(line -> line.render(false).substring(4))
+                .toList();
     }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.cli.show;
+package dev.lockstep.history;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
@@ -7,17 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Shows a change as a diff does: on one line if it is small, and otherwise line by line. */
-final class Diff {
+/**
+ * A change as a diff shows it: all in its title if it is small, and otherwise line by line. The title and each row begin
+ * with {@code +}, {@code -}, {@code ~} or a space.
+ */
+public record Diff(String title, List<String> rows) {
     private static final int SHORT = 60;
     private static final int CONTEXT = 2;
 
     /** Comparing takes quadratic time at worst, so longer texts are shown whole. */
     private static final int COMPARED_LINES = 5000;
 
-    private Diff() {}
-
-    static List<Text> of(Change change, String indent) {
+    public static Diff of(Change change) {
         String what = (change.getKind() + " " + change.getSubject()).strip();
         String before = Objects.requireNonNullElse(change.getBefore(), "").strip();
         String after = Objects.requireNonNullElse(change.getAfter(), "").strip();
@@ -27,17 +28,17 @@ final class Diff {
         if (isShort(before) && isShort(after)) {
             String values = before.isEmpty() || after.isEmpty() ? before + after : before + " -> " + after;
             boolean emptied = !removed && after.isEmpty() && !before.isEmpty();
-            return List.of(
-                    line(indent, title + (values.isEmpty() ? "" : ": " + values) + (emptied ? " -> (empty)" : "")));
+            return new Diff(
+                    title + (values.isEmpty() ? "" : ": " + values) + (emptied ? " -> (empty)" : ""), List.of());
         }
-        List<Text> lines = new ArrayList<>(List.of(line(indent, title)));
-        for (String row : rows(before.lines().toList(), after.lines().toList())) {
-            lines.add(line(indent + "    ", row.startsWith("@@") ? "  ..." : row.charAt(0) + " " + row.substring(1)));
-        }
-        return lines;
+        return new Diff(
+                title,
+                unified(before.lines().toList(), after.lines().toList()).stream()
+                        .map(row -> row.startsWith("@@") ? "  ..." : row.charAt(0) + " " + row.substring(1))
+                        .toList());
     }
 
-    private static List<String> rows(List<String> before, List<String> after) {
+    private static List<String> unified(List<String> before, List<String> after) {
         if (before.size() + after.size() > COMPARED_LINES) {
             List<String> rows = new ArrayList<>();
             before.forEach(line -> rows.add("-" + line));
@@ -52,15 +53,5 @@ final class Diff {
 
     private static boolean isShort(String text) {
         return text.length() <= SHORT && !text.contains("\n");
-    }
-
-    private static Text line(String indent, String text) {
-        Style style = switch (text.charAt(0)) {
-            case '+' -> Style.GREEN;
-            case '-' -> Style.RED;
-            case '~' -> Style.YELLOW;
-            default -> Style.FAINT;
-        };
-        return Text.of(indent).add(style, text);
     }
 }

@@ -1,13 +1,15 @@
-package dev.lockstep.cli.show;
+package dev.lockstep.history;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Requester;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Small values as people read them. */
@@ -41,6 +43,30 @@ public final class Words {
                         requester.getCiJob())
                 .filter(Objects::nonNull)
                 .collect(joining(", "));
+    }
+
+    /** Such as "failed: 1 failed, 2 rebuilt". */
+    public static String of(DeploymentResult result) {
+        String counts = counts(result);
+        return of(result.getOutcome())
+                + (counts.isEmpty() ? "" : ": " + counts)
+                + (result.getMessage().isEmpty() ? "" : " (" + result.getMessage() + ")");
+    }
+
+    public static String counts(DeploymentResult result) {
+        return new TreeMap<>(result.getCounts())
+                .entrySet().stream()
+                        .map(entry -> String.format(
+                                Locale.ROOT,
+                                "%,d %s",
+                                entry.getValue(),
+                                entry.getKey().toLowerCase(Locale.ROOT)))
+                        .collect(joining(", "));
+    }
+
+    /** As one word of a command that someone may paste into a shell. */
+    public static String forShell(String word) {
+        return word.matches("[\\w./:,@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
     public static String count(long number, String noun) {

@@ -1,6 +1,5 @@
-package dev.lockstep.cli.audit;
+package dev.lockstep.history;
 
-import dev.lockstep.cli.show.Words;
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.Approval;
 import dev.lockstep.events.Cancellation;
@@ -41,14 +40,15 @@ public final class Chronicle {
         return Objects.requireNonNull(open.get(List.of(target, id)));
     }
 
-    public void accept(long offset, LogRecord record) {
+    /** False when the record does not count. */
+    public boolean accept(long offset, LogRecord record) {
         String target = record.getTarget();
         Object body = record.getBody();
         // The fold forgets the earlier definition as it takes this record.
         List<Change> edits =
                 body instanceof ModelFinished finished ? edits(fold.of(target), finished.getResult()) : List.of();
         if (!fold.apply(offset, record)) {
-            return;
+            return false;
         }
         if (body instanceof Verdict verdict) {
             judge(record, verdict);
@@ -70,6 +70,7 @@ public final class Chronicle {
                             "repair " + drift.getModel(),
                             repair.request().getDeployment().getRequester()));
         }
+        return true;
     }
 
     private void judge(LogRecord record, Verdict verdict) {

@@ -1,4 +1,4 @@
-package dev.lockstep.cli.audit;
+package dev.lockstep.history;
 
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.Change;

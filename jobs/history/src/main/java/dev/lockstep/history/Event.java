@@ -1,4 +1,4 @@
-package dev.lockstep.cli.audit;
+package dev.lockstep.history;
 
 import dev.lockstep.events.Change;
 import dev.lockstep.events.DeploymentResult;
@@ -19,7 +19,19 @@ public sealed interface Event {
 
     /** {@code edits} tell how the definition differs from the one that was last applied. */
     record ModelEnded(String target, Instant at, Request request, ModelResult result, List<Change> edits)
-            implements Event {}
+            implements Event {
+        /** What was edited says more than how the warehouse spells the same difference. */
+        public ModelResult asWritten() {
+            return edits.isEmpty()
+                    ? result
+                    : ModelResult.newBuilder(result).setChanges(edits).build();
+        }
+
+        /** Whether it says more than that all is as it was. */
+        public boolean isNews() {
+            return Outcomes.isNews(result) || !edits.isEmpty();
+        }
+    }
 
     record RequestEnded(String target, Instant at, Request request, DeploymentResult result) implements Event {}
 
