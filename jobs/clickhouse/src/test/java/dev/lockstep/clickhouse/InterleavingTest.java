@@ -91,7 +91,7 @@ class InterleavingTest extends Scenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, RENAME", "false, CREATE MATERIALIZED", "true, CREATE VIEW"})
+    @CsvSource({"false, CREATE TABLE", "false, CREATE MATERIALIZED", "true, CREATE VIEW"})
     void aWriterThatComesToAQuietSourceIsNoticed(boolean explicit, String moment) {
         AtomicBoolean came = new AtomicBoolean();
         beforeEachStatement(sql -> {

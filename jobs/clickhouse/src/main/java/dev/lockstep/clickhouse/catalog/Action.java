@@ -19,7 +19,10 @@ public enum Action {
     DRAIN,
     /** Moves the rows of {@link #FROM} to {@link #TABLE} if it was filled to the end, then runs {@link #THEN}. */
     LAND,
-    /** Fills {@link #TABLE} with what {@link #FROM} becomes once {@link #BATCH} replaces some of its rows. */
+    /**
+     * Runs all but the last statement as {@link #FILL} does. In place of the last, it makes {@link #TABLE} what {@link
+     * #FROM} becomes once {@link #BATCH} replaces some of its rows. The batch may be in the table already.
+     */
     MERGE,
     /** Waits until the refreshable view {@link #TABLE} has refreshed, after running the statements if they write. */
     REFRESH,
@@ -45,6 +48,9 @@ public enum Action {
 
     /** For {@link #FILL}: a refusal becomes a note, and the table stays unmarked. */
     public static final String OPTIONAL = "optional";
+
+    /** The query is the table's own, and so likely gives all of its columns. */
+    public static final String ALL_COLUMNS = "all-columns";
 
     /** Before a setting's name: its value for the step or the probe. */
     public static final String SET = "set:";

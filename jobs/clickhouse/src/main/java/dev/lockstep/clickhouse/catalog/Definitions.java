@@ -2,7 +2,6 @@ package dev.lockstep.clickhouse.catalog;
 
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.core.model.Marks;
-import dev.lockstep.core.planning.Drifts;
 import dev.lockstep.core.sql.Token;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.ObservedColumn;
@@ -47,12 +46,11 @@ public final class Definitions {
         return (description.isEmpty() ? "" : description + "\n") + Marks.format(mark);
     }
 
-    public static ObservedRelation parse(RelationName name, String statement, String comment, String failing) {
+    public static ObservedRelation parse(RelationName name, String statement, String comment) {
         Map<String, String> attributes = new TreeMap<>();
         int lastLine = comment.lastIndexOf('\n');
         Mark mark = Marks.parse(comment.substring(lastLine + 1)).orElse(null);
         attributes.put("comment", mark == null ? comment : comment.substring(0, Math.max(lastLine, 0)));
-        attributes.put(Drifts.FAILING, failing);
 
         Code code = Code.of(statement);
         boolean materialized = code.is(1, "materialized");

@@ -12,6 +12,8 @@ public enum Question {
     COLUMNS,
     /** Whether a statement means the same as the one under {@link #OTHER}: one row, true or false. */
     SAME,
+    /** One row, of a signature of the contents of the table of this name. It changes with every insert. */
+    SIGNATURE,
     /** What writes to the table of this name: one row, of a signature of its contents and a {@link Traffic}. */
     WRITES;
 

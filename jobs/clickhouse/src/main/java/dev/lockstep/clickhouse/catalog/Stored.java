@@ -10,7 +10,9 @@ import dev.lockstep.events.ObservedColumn;
 import dev.lockstep.events.ObservedRelation;
 import dev.lockstep.events.RelationName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Reads an observation. {@link Definitions} writes it. */
 public record Stored(ObservedRelation observed) {
@@ -18,6 +20,20 @@ public record Stored(ObservedRelation observed) {
     public static final String VIEW = "view";
     public static final String MATERIALIZED_VIEW = "materialized_view";
     public static final String DICTIONARY = "dictionary";
+
+    /** On a table: the view whose refreshes replace its rows. It spares a look at all the views around the table. */
+    public static final String REFRESHED_BY = "refreshed_by";
+
+    /** With one more attribute, unless its value is empty. */
+    public Stored with(String key, String value) {
+        if (value.isEmpty()) {
+            return this;
+        }
+        Map<String, String> attributes = new TreeMap<>(observed.getAttributes());
+        attributes.put(key, value);
+        return new Stored(
+                ObservedRelation.newBuilder(observed).setAttributes(attributes).build());
+    }
 
     public RelationName name() {
         return observed.getName();

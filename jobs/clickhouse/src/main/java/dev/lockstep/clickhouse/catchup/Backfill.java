@@ -89,22 +89,29 @@ public final class Backfill {
                 draft.note("for a moment after the swap, it lacks the rows that were inserted during the rebuild");
             }
         }
-        work.targets().forEach(target -> fill(work, target));
+        boolean inPlace = Handover.simple(work)
+                && draft.stored(first.name()).isEmpty()
+                && subject.tests().isEmpty()
+                && first.oneStatement(queries(work, first));
+        work.targets().forEach(target -> fill(work, target, inPlace));
         if (cuts.size() > live.size()) {
             draft.milestone(Sources.milestone(work.cuts()));
         }
         tests.run();
-        finish(work);
+        if (inPlace) {
+            new Handover(draft, work, false, true).connectAll();
+        } else {
+            finish(work);
+        }
     }
 
     /**
-     * For a table whose new rows replace some of its old ones. {@code merge} plans the steps that make the stage from
-     * the table and the batch. Views whose models catch up are rebuilt afterwards; others get the batch.
+     * For a table whose new rows replace some of its old ones. Views whose models catch up are rebuilt afterwards; others
+     * get the batch. {@code tests} plans the steps that judge the stage.
      */
-    public void planMerge(Runnable merge) {
-        copied = Sources.writes(draft, first.name(), false)
-                .map(Sources.Writes::signature)
-                .orElse("");
+    public void planMerge(Merge merge, Runnable tests) {
+        copied = merge.signature();
+
         cascade(reader -> reader.mark()
                 .flatMap(mark -> draft.catalog().model(mark.getModel()))
                 .flatMap(Views::of)
@@ -112,11 +119,16 @@ public final class Backfill {
                 .isEmpty());
         CatchUp work = work();
         announce(work);
-        RelationName batch = draft.staging(Staging.BATCH, first.name());
-        first.target().fillLike(draft, batch, first.rows(), Target.filled(batch, work.run()), false);
-        staged.put(first.name(), Staging.BATCH);
-        work.targets().stream().skip(1).forEach(target -> fill(work, target));
-        merge.run();
+        if (work.wide() || !merge.orderless()) {
+            RelationName batch = draft.staging(Staging.BATCH, first.name());
+            first.target().fillLike(draft, batch, first.rows(), Target.filled(batch, work.run()), false);
+            staged.put(first.name(), Staging.BATCH);
+            work.targets().stream().skip(1).forEach(target -> fill(work, target, false));
+            merge.after(draft, batch);
+        } else {
+            merge.around(draft, first.rows().get(0));
+        }
+        tests.run();
         finish(work);
     }
 
@@ -153,7 +165,8 @@ public final class Backfill {
         draft.script(journal, List.of(sql), checks);
     }
 
-    private void fill(CatchUp work, Target target) {
+    /** A new table that one statement fills is shown only once it is whole, and so can be built {@code inPlace}. */
+    private void fill(CatchUp work, Target target, boolean inPlace) {
         Load load = Objects.requireNonNull(loads.get(target.name()));
         if (load.shape().isPresent()
                 && !target.name().getSchemaName().equals(subject.name().getSchemaName())) {
@@ -161,8 +174,18 @@ public final class Backfill {
                     target.name(),
                     ProfileValue.CREATE_DATABASE + Sql.identifier(target.name().getSchemaName()));
         }
+        new Load(target, load.shape(), fromStages(load.query(), load.name()), load.rows(), load.comment())
+                .plan(
+                        draft,
+                        inPlace ? target.name() : draft.staging(Staging.STAGE, target.name()),
+                        queries(work, load),
+                        work.run());
+        staged.put(target.name(), Staging.STAGE);
+    }
+
+    private List<String> queries(CatchUp work, Load load) {
         List<String> queries = new ArrayList<>(load.rows());
-        for (Feed feed : target.feeds()) {
+        for (Feed feed : load.target().feeds()) {
             if (feed.fills()) {
                 queries.add(
                         work.gated(feed)
@@ -170,9 +193,7 @@ public final class Backfill {
                                 : fromStages(feed.query(), feed.view()));
             }
         }
-        new Load(target, load.shape(), fromStages(load.query(), load.name()), load.rows(), load.comment())
-                .plan(draft, queries, work.run());
-        staged.put(target.name(), Staging.STAGE);
+        return queries;
     }
 
     /** The query with each table of this work that drives a view replaced by its staged rows. */

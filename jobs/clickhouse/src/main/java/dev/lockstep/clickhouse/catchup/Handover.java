@@ -61,12 +61,24 @@ final class Handover {
             sql.add(Draft.dropping(draft.staging(Staging.STAGE, target.name()), table.kind()));
             checks.putAll(quiet(Action.QUIET_BEFORE));
         });
+        connectAll(sql, checks);
+    }
+
+    /** The same for a table that was built under its own name. */
+    void connectAll() {
+        connectAll(new ArrayList<>(), new TreeMap<>());
+    }
+
+    private void connectAll(List<String> sql, Map<String, String> checks) {
+        Target target = work.targets().get(0);
         target.feeds().stream()
                 .filter(feed -> feed.source() != null)
                 .forEach(feed -> connecting(target, feed).ifPresent(sql::add));
         target.marks().forEach(mark -> sql.add(mark.sql()));
         checks.putAll(quiet(Action.QUIET_AFTER));
-        draft.script(target.name(), sql, checks);
+        if (!sql.isEmpty()) {
+            draft.script(target.name(), sql, checks);
+        }
         schedule();
     }
 

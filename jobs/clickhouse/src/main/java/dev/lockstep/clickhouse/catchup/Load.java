@@ -1,6 +1,5 @@
 package dev.lockstep.clickhouse.catchup;
 
-import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.events.RelationName;
@@ -26,15 +25,21 @@ public record Load(Target target, Optional<Shape> shape, String query, List<Stri
         return target.name();
     }
 
-    void plan(Draft draft, List<String> queries, String run) {
-        RelationName stage = draft.staging(Staging.STAGE, name());
+    boolean oneStatement(List<String> queries) {
+        return shape.filter(Shape::plain).isPresent()
+                && queries.size() == 1
+                && rows.size() + target.feeds().size() == 1;
+    }
+
+    void plan(Draft draft, RelationName stage, List<String> queries, String run) {
+
         if (shape.isEmpty()) {
             target.fillLike(draft, stage, queries, target.replaced() ? comment : Target.filled(stage, run), false);
             return;
         }
-        boolean whole = queries.size() == 1 && rows.size() + target.feeds().size() == 1;
+
         List<String> sql = new ArrayList<>();
-        if (shape.get().plain() && whole) {
+        if (oneStatement(queries)) {
             sql.add(shape.get().create(stage, comment) + " AS\n" + queries.get(0));
         } else {
             sql.addAll(shape.get().createEmpty(stage, comment, query));

@@ -84,15 +84,18 @@ public record Target(
     }
 
     List<String> inserts(RelationName staging, List<String> queries) {
-        return queries.stream()
-                .map(query -> "INSERT INTO " + Sql.relation(staging) + " SELECT * FROM (" + query + ")")
-                .toList();
+        return queries.stream().map(query -> inserting(staging, query)).toList();
+    }
+
+    static String inserting(RelationName staging, String query) {
+        return "INSERT INTO " + Sql.relation(staging) + " SELECT * FROM (" + query + ")";
     }
 
     void fill(Draft draft, RelationName staging, List<String> sql, boolean optional) {
         Map<String, String> arguments = new TreeMap<>();
         if (sql.size() > 1) {
             arguments.put(Action.TABLE, Sql.relation(staging));
+            arguments.put(Action.ALL_COLUMNS, feeds.isEmpty() ? "true" : "");
         }
         if (optional) {
             arguments.put(Action.OPTIONAL, "true");

@@ -148,7 +148,7 @@ record Feeding(Subject subject, Views views) {
                         "its source %s is a %s, which takes no inserts, so the view would never fire; read a table, or make the view refreshable"
                                 .formatted(source, source.kind().replace('_', ' ')));
             }
-            if (refresher(draft(), name).isPresent()) {
+            if (!source.attribute(Stored.REFRESHED_BY).isEmpty()) {
                 throw spec.invalid("a refresh replaces the rows of its source " + source
                         + " without an insert, so the view would never fire; make it refreshable too");
             }
@@ -250,6 +250,7 @@ record Feeding(Subject subject, Views views) {
 
     /** Creates a view with no catch-up. */
     void connect(Branch branch) {
+        draft().alters(views.target());
         draft().ddl(
                         branch.view(),
                         "CREATE "

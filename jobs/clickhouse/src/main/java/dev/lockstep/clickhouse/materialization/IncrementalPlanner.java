@@ -1,29 +1,27 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
 import dev.lockstep.clickhouse.catchup.Load;
+import dev.lockstep.clickhouse.catchup.Merge;
 import dev.lockstep.clickhouse.catchup.Target;
 import dev.lockstep.clickhouse.model.Increment;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.events.Command;
-import dev.lockstep.events.Lane;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
-import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Severity;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** New rows are staged. They are then moved in, or swapped in with the old rows that stay, so no reader sees a gap. */
@@ -49,6 +47,14 @@ record IncrementalPlanner(Subject subject) {
         boolean edited = !dataRun && !mark.getDefinition().equals(definition);
         String reason = subject.built() ? "" : reason(table, edited);
         if (!dataRun && (!subject.verified(table, definition) || subject.columnsMayDiffer(table))) {
+            if (!reason.isEmpty() && Increment.of(subject.spec()).strategy() != Increment.Strategy.APPEND) {
+                // Both answers will be needed, and come in one trip.
+                draft.catalog()
+                        .ask(List.of(
+                                new Comparison(subject)
+                                        .describing(subject.spec().sql()),
+                                Merge.signing(table.name())));
+            }
             Reshaping reshaping = new Reshaping(subject, tables.shape(), table);
             if (!reshaping.structural().isEmpty()) {
                 return tables.holdRebuild(
@@ -122,39 +128,20 @@ record IncrementalPlanner(Subject subject) {
             return;
         }
         Mark swapped = Details.with(Details.with(done, Details.ORIGIN, ""), Details.RUN, Backfill.run(subject.task()));
-        RelationName batch = draft.staging(Staging.BATCH, table.name());
-        String replaced = increment.replaced(Sql.relation(batch));
-        String marking = Draft.commenting(draft.staging(Staging.STAGE, table.name()), subject.comment(swapped));
-        Map<String, String> arguments = Map.of(
-                Action.TABLE,
-                stage,
-                Action.FROM,
-                name,
-                Action.BATCH,
-                Sql.relation(batch),
-                Action.REPLACED,
-                replaced,
-                Action.COPY,
-                table.engine().hasParts() ? "" : "true",
-                Action.THEN,
-                marking + ";\n" + Draft.dropping(batch, Stored.TABLE));
-        String merge = "INSERT INTO %s SELECT * FROM %s WHERE NOT %s UNION ALL SELECT * FROM %s"
-                .formatted(
-                        stage,
-                        name,
-                        replaced.isEmpty()
-                                ? "_partition_id IN (SELECT _partition_id FROM " + Sql.relation(batch) + ")"
-                                : replaced,
-                        Sql.relation(batch));
-        String kept = replaced.isEmpty()
+        String signature = draft.catalog().ask(Merge.signing(table.name())).getRows().stream()
+                .map(row -> row.get(0))
+                .findFirst()
+                .orElse("");
+
+        String kept = increment.key().isEmpty()
                 ? query
                 : "SELECT * FROM %s WHERE NOT %s UNION ALL SELECT * FROM (%s)"
                         .formatted(name, increment.replaced("(" + query + ")"), query);
         Target target =
                 Target.of(table.name(), true, table.engine(), table::attribute, List.of(), List.of(), List.of());
-        new Backfill(subject, Load.adding(target, List.of(query))).planMerge(() -> {
-            draft.step(Lane.DATA, Action.MERGE, table.name(), List.of(merge), arguments);
-            subject.test(stage, kept);
-        });
+        new Backfill(subject, Load.adding(target, List.of(query)))
+                .planMerge(
+                        new Merge(table, increment, signature, subject.comment(swapped)),
+                        () -> subject.test(stage, kept));
     }
 }

@@ -41,7 +41,11 @@ public record Comparison(Subject subject) {
     }
 
     public Answer describe(String query) {
-        return ask(Question.COLUMNS.about(query, subject.draft().settings()));
+        return ask(describing(query));
+    }
+
+    public Probe describing(String query) {
+        return Question.COLUMNS.about(query, subject.draft().settings());
     }
 
     /** The types of a query's columns, in order. Empty in a preview that cannot know them yet. */

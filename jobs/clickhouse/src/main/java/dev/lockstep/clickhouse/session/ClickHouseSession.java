@@ -23,19 +23,21 @@ import org.jspecify.annotations.Nullable;
 /** The way to one ClickHouse server. */
 public final class ClickHouseSession implements Session {
     private final Server server;
+    private final Inspections inspections;
     private final Inserts inserts;
     private final Meanings meanings;
     private final Map<String, Sending> running = new ConcurrentHashMap<>();
 
     public ClickHouseSession(Endpoint endpoint, Map<String, String> secrets) {
         server = new Server(endpoint, secrets);
-        inserts = new Inserts(server);
+        inspections = new Inspections(server);
+        inserts = new Inserts(server, inspections);
         meanings = new Meanings(server);
     }
 
     @Override
     public Inspection inspect(Scope scope) throws WarehouseException {
-        return new Inspections(server).inspect(scope);
+        return inspections.inspect(scope);
     }
 
     @Override
@@ -68,6 +70,8 @@ public final class ClickHouseSession implements Session {
             case SAME ->
                 List.of(List.of(
                         Boolean.toString(meanings.same(sql, probe.getArguments().getOrDefault(Question.OTHER, "")))));
+            case SIGNATURE ->
+                List.of(List.of(inserts.committed(Sending.relation(sql)).signature()));
             case WRITES -> {
                 RelationName table = Sending.relation(sql);
                 Inserts.Writes writes = inserts.writes(table);

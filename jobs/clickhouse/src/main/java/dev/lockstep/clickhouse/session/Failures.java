@@ -93,6 +93,11 @@ final class Failures {
                                 .formatted(address, cause));
     }
 
+    static WarehouseException interrupted() {
+        Thread.currentThread().interrupt();
+        return new WarehouseException(Kind.IN_DOUBT, "the wait for ClickHouse was interrupted");
+    }
+
     /** The name that ends a server's error, such as UNKNOWN_TABLE. */
     static String name(String error) {
         return NAME.matcher(error)

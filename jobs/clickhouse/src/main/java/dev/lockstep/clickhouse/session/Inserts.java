@@ -2,6 +2,7 @@ package dev.lockstep.clickhouse.session;
 
 import dev.lockstep.clickhouse.catalog.Question.Traffic;
 import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Engine;
 import dev.lockstep.clickhouse.sql.Sql;
@@ -20,41 +21,40 @@ import java.util.Set;
 
 /** Watches the inserts that can reach a table, directly or through views. */
 final class Inserts {
-    /**
-     * Block numbers only grow, and merges keep them. A part of level 0 is an insert, and stays listed for some minutes
-     * after it is merged. A writer is taken to be at work when its next insert is not yet overdue.
-     */
-    private static final String PARTS = """
-            SELECT sum(last), max(inserts) >= 3
-              AND now() - max(newest) <= 2 + 2 * (max(newest) - min(oldest)) / (max(inserts) - 1)
-            FROM (SELECT max(max_block_number) AS last, countIf(level = 0 AND data_version = min_block_number
-                AND modification_time > now() - 300 AS fresh) AS inserts, maxIf(modification_time, fresh) AS newest,
-                if(inserts = 0, now(), minIf(modification_time, fresh)) AS oldest
-              FROM system.parts WHERE %s GROUP BY partition_id)""";
 
     /** Engines that pass an insert on to a table that they name among their arguments. */
     private static final Set<String> FORWARDING = Set.of("Distributed", "Buffer", "Alias");
 
     private final Server server;
+    private final Inspections inspections;
+    private final Pooled<RelationName, Map<RelationName, Parts>> parts;
+    private final Pooled<RelationName, List<List<String>>> processes;
 
-    Inserts(Server server) {
+    Inserts(Server server, Inspections inspections) {
         this.server = server;
+        this.inspections = inspections;
+        parts = new Pooled<>(tables -> Parts.read(server, tables));
+        processes = new Pooled<>(tables -> server.rows("""
+                SELECT query_id, current_database, leftUTF8(query, 4000) FROM system.processes
+                WHERE query_kind IN ('Insert', 'AsyncInsertFlush')"""));
     }
 
-    /** Changes with every insert. */
+    /** The signature changes with every insert. */
     record Writes(String signature, Traffic traffic) {}
 
     /** Inserts are listed first: one that ends between the two looks shows in the signature. */
     Writes writes(RelationName table) throws WarehouseException {
         boolean running = !running(List.of(table)).isEmpty();
-        List<String> parts =
-                server.rows(PARTS.formatted(Sql.about(table, "table"))).get(0);
-        String signature = parts.get(0);
-        if (signature.equals("0")) {
-            signature = "rows " + server.value("SELECT count() FROM " + Sql.relation(table));
-        }
-        return new Writes(
-                signature, running ? Traffic.RUNNING : parts.get(1).equals("1") ? Traffic.RECENT : Traffic.QUIET);
+        Writes committed = committed(table);
+        return running ? new Writes(committed.signature(), Traffic.RUNNING) : committed;
+    }
+
+    /** The same, with no regard to inserts that are running. */
+    Writes committed(RelationName table) throws WarehouseException {
+        Parts found = parts.get(List.of(table)).get(table);
+        return found == null
+                ? new Writes("rows " + server.value("SELECT count() FROM " + Sql.relation(table)), Traffic.QUIET)
+                : new Writes(Long.toString(found.blocks()), found.busy() ? Traffic.RECENT : Traffic.QUIET);
     }
 
     /** Whether a queue or a buffer feeds the table. */
@@ -85,9 +85,8 @@ final class Inserts {
     /** The ids of running inserts, but for those that are known to go elsewhere. */
     private Set<String> running(Collection<RelationName> tables) throws WarehouseException {
         Map<String, Optional<RelationName>> targets = new HashMap<>();
-        for (List<String> row : server.rows("""
-                SELECT query_id, current_database, leftUTF8(query, 4000) FROM system.processes
-                WHERE query_kind IN ('Insert', 'AsyncInsertFlush')""")) {
+        for (List<String> row : processes.get(tables)) {
+
             Optional<RelationName> target = target(Code.of(row.get(2)), row.get(1));
             if (target.flatMap(Staging::owner).isEmpty()) {
                 targets.put(row.get(0), target);
@@ -114,8 +113,6 @@ final class Inserts {
         for (List<String> row : server.rows("""
                 SELECT database, name, engine, dependency.1, dependency.2, '' FROM system.tables
                 ARRAY JOIN arrayZip(dependencies_database, dependencies_table) AS dependency
-                UNION ALL SELECT database, name, engine, target_database, target_table, '' FROM system.tables
-                WHERE engine = 'MaterializedView'
                 UNION ALL SELECT database, name, engine, '', '', engine_full FROM system.tables
                 WHERE engine IN\s""" + Sql.literals(FORWARDING))) {
             RelationName name = new RelationName("", row.get(0), row.get(1));
@@ -127,6 +124,11 @@ final class Inserts {
                     .forEach(token -> forwarders
                             .computeIfAbsent(Sql.value(token), key -> new ArrayList<>())
                             .add(name));
+        }
+        for (Stored view : inspections.views()) {
+            view.target()
+                    .ifPresent(target -> upstream.computeIfAbsent(target, key -> new ArrayList<>())
+                            .add(view.name()));
         }
         Map<RelationName, String> feeders = new HashMap<>();
         Deque<RelationName> open = new ArrayDeque<>(tables);

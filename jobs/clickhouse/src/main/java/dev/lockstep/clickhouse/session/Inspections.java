@@ -4,87 +4,146 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Staging;
+import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Marks;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.planning.Drifts;
 import dev.lockstep.core.warehouse.Inspector.Inspection;
 import dev.lockstep.core.warehouse.Inspector.Scope;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.events.ObservedRelation;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Reads the catalog: one query for names, one for definitions, and one for the health of refreshable views. */
+/**
+ * Reads the catalog: one query for names, one for the definitions that it does not have yet, and one for the health of
+ * refreshable views. The server parses a file for each definition, which is most of an inspection's cost.
+ */
 final class Inspections {
-    private static final String ATTACHED = """
-            SELECT 'schema', name, '' FROM system.databases WHERE name IN %1$s
-            UNION ALL SELECT 'relation', database, name FROM system.tables WHERE position(name, %4$s) > 0
-            UNION ALL SELECT 'relation', database, name FROM system.tables WHERE engine = 'MaterializedView'
-              AND (target_database IN %2$s OR (target_database IN %1$s AND target_table IN %3$s))
-            UNION ALL SELECT 'relation', reader.1, reader.2 FROM (
-              SELECT arrayJoin(arrayZip(dependencies_database, dependencies_table)) AS reader
-              FROM system.tables WHERE database IN %1$s AND (database IN %2$s OR name IN %3$s))""";
-    private static final String DEFINITIONS = """
-            SELECT database, name, create_table_query, comment FROM system.tables
-            WHERE %s AND NOT startsWith(name, '.') AND NOT startsWith(name, '_tmp_replace_')""";
+    /**
+     * Nothing leads from a table to the views that write to it, so all of them are listed. The server prunes by name and
+     * engine, or by database, but not by a mixture of them.
+     */
+    private static final String LISTING = """
+            SELECT name, '', engine, 0 FROM system.databases
+            UNION ALL %1$s engine = 'MaterializedView' OR position(name, %2$s) > 0 OR name IN %3$s
+            UNION ALL %1$s database IN %4$s""";
+
+    private static final String STAMPS =
+            "SELECT database, name, concat(toString(uuid), toString(toUInt32(metadata_modification_time))),"
+                    + " metadata_modification_time < now() - 1 FROM system.tables WHERE";
+
+    /** In these, a definition is a file that is written anew with each change. */
+    private static final Set<String> STAMPED = Set.of("Atomic", "Replicated");
 
     private final Server server;
+    private final Map<RelationName, Known> known = new HashMap<>();
 
     Inspections(Server server) {
         this.server = server;
     }
 
-    Inspection inspect(Scope scope) throws WarehouseException {
-        Set<String> whole = texts(scope.schemas(), SchemaName::getName);
-        Set<String> databases = new HashSet<>(whole);
-        databases.addAll(texts(scope.relations(), RelationName::getSchemaName));
-        Set<SchemaName> schemas = new HashSet<>();
-        Set<RelationName> named = new HashSet<>(scope.relations());
-        for (List<String> row : server.rows(ATTACHED.formatted(
-                Sql.literals(databases),
-                Sql.literals(whole),
-                Sql.literals(texts(named, RelationName::getName)),
-                Sql.literal(Staging.INFIX)))) {
-            if (row.get(0).equals("schema")) {
-                schemas.add(new SchemaName("", row.get(1)));
-            } else {
-                named.add(new RelationName("", row.get(1), row.get(2)));
-            }
-        }
-        named.removeIf(name -> whole.contains(name.getSchemaName()));
+    /** {@code stamp} is empty where it would not show the next change, as in the second of the last one. */
+    private record Known(String stamp, ObservedRelation relation) {}
 
-        List<List<String>> rows = new ArrayList<>();
-        if (!whole.isEmpty()) {
-            rows.addAll(server.rows(DEFINITIONS.formatted("database IN " + Sql.literals(whole))));
-        }
-        if (!named.isEmpty()) {
-            rows.addAll(server.rows(DEFINITIONS.formatted("database IN %s AND name IN %s"
-                    .formatted(
-                            Sql.literals(texts(named, RelationName::getSchemaName)),
-                            Sql.literals(texts(named, RelationName::getName))))));
-        }
-        // A relation that is dropped while it is listed has no statement.
-        rows.removeIf(row -> row.get(2).isEmpty());
+    Inspection inspect(Scope scope) throws WarehouseException {
+        Inspection listed = list(scope);
+        List<Stored> found = listed.relations().stream()
+                .filter(relation -> covers(scope, relation.getName())
+                        || relation.getLinks().stream().anyMatch(link -> covers(scope, link)))
+                .map(Stored::new)
+                .toList();
         Map<RelationName, String> failing =
-                rows.stream().anyMatch(row -> row.get(2).contains(" REFRESH ")) ? failing() : Map.of();
-        List<ObservedRelation> relations = new ArrayList<>();
-        for (List<String> row : rows) {
-            RelationName name = new RelationName("", row.get(0), row.get(1));
-            ObservedRelation relation = Definitions.parse(
-                    name, server.hideInSql(row.get(2)), comment(row.get(3)), failing.getOrDefault(name, ""));
-            if (covers(scope, name) || relation.getLinks().stream().anyMatch(link -> covers(scope, link))) {
-                relations.add(relation);
+                found.stream().allMatch(relation -> relation.schedule().isEmpty()) ? Map.of() : failing();
+        Map<RelationName, String> refreshers = new HashMap<>();
+        for (Stored view : found) {
+            if (view.replaces() && Staging.owner(view.name()).isEmpty()) {
+                view.target().ifPresent(target -> refreshers.put(target, view.toString()));
             }
         }
-        return new Inspection(relations, schemas);
+        return new Inspection(
+                found.stream()
+                        .map(relation -> relation.with(Drifts.FAILING, failing.getOrDefault(relation.name(), ""))
+                                .with(Stored.REFRESHED_BY, refreshers.getOrDefault(relation.name(), ""))
+                                .observed())
+                        .toList(),
+                listed.schemas());
+    }
+
+    /** The materialized views of the whole server. */
+    List<Stored> views() throws WarehouseException {
+        return list(new Scope(Set.of(), Set.of())).relations().stream()
+                .map(Stored::new)
+                .filter(relation -> relation.is(Stored.MATERIALIZED_VIEW))
+                .toList();
+    }
+
+    /** The scope's relations, all materialized views and all staging. */
+    private synchronized Inspection list(Scope scope) throws WarehouseException {
+        Set<String> whole = texts(scope.schemas(), SchemaName::getName);
+        Map<String, String> engines = new HashMap<>();
+        Map<RelationName, String> stamps = new LinkedHashMap<>();
+        for (List<String> row : server.rows(LISTING.formatted(
+                STAMPS,
+                Sql.literal(Staging.INFIX),
+                Sql.literals(texts(scope.relations(), RelationName::getName)),
+                Sql.literals(whole)))) {
+            if (row.get(1).isEmpty()) {
+                engines.put(row.get(0), row.get(2));
+            } else if (!row.get(1).startsWith(".") && !row.get(1).startsWith("_tmp_replace_")) {
+                stamps.put(
+                        new RelationName("", row.get(0), row.get(1)), row.get(3).equals("1") ? row.get(2) : "");
+            }
+        }
+        stamps.replaceAll(
+                (name, stamp) -> STAMPED.contains(engines.getOrDefault(name.getSchemaName(), "")) ? stamp : "");
+        known.entrySet()
+                .removeIf(entry -> stamps.containsKey(entry.getKey())
+                        ? entry.getValue().stamp().isEmpty()
+                                || !entry.getValue().stamp().equals(stamps.get(entry.getKey()))
+                        : covers(scope, entry.getKey())
+                                || Staging.owner(entry.getKey()).isPresent());
+        read(stamps);
+        Set<SchemaName> schemas = new HashSet<>(scope.schemas());
+        scope.relations().forEach(name -> schemas.add(Names.schemaOf(name)));
+        schemas.removeIf(schema -> !engines.containsKey(schema.getName()));
+        return new Inspection(
+                stamps.keySet().stream()
+                        .flatMap(name -> Stream.ofNullable(known.get(name)))
+                        .map(Known::relation)
+                        .toList(),
+                schemas);
+    }
+
+    private void read(Map<RelationName, String> stamps) throws WarehouseException {
+        Set<RelationName> missing = new HashSet<>(stamps.keySet());
+        missing.removeIf(known::containsKey);
+        if (missing.isEmpty()) {
+            return;
+        }
+        for (List<String> row :
+                server.rows("SELECT database, name, create_table_query, comment FROM system.tables WHERE "
+                        + Sql.about(missing, "name"))) {
+            RelationName name = new RelationName("", row.get(0), row.get(1));
+            // A relation that is dropped while it is listed has no statement.
+            if (missing.contains(name) && !row.get(2).isEmpty()) {
+                known.put(
+                        name,
+                        new Known(
+                                stamps.getOrDefault(name, ""),
+                                Definitions.parse(name, server.hideInSql(row.get(2)), comment(row.get(3)))));
+            }
+        }
     }
 
     /** A mark holds no secret, and must stay readable. */

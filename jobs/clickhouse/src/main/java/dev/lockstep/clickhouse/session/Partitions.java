@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.session;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Marks;
@@ -15,6 +13,9 @@ import java.util.Set;
 /** Moves rows between tables a partition at a time, which copies nothing and is safe to repeat. */
 final class Partitions {
     private static final String EXACTLY = " SETTINGS mutations_sync = 2, allow_nondeterministic_mutations = 1";
+    /** The batch's keys are read once, before the first old row joins them. Other replicas would read them later. */
+    private static final String ALONE = " SETTINGS allow_experimental_parallel_reading_from_replicas = 0";
+
     private static final String ROW = "sipHash128(toString(tuple(*)))";
 
     private static final String INSERTING = "inserting";
@@ -99,7 +100,6 @@ final class Partitions {
         String batch = sending.argument(Action.BATCH);
         String replaced = sending.argument(Action.REPLACED);
         String kept = "INSERT INTO %s SELECT * FROM %s WHERE NOT ifNull(%s, 0)".formatted(table, from, replaced);
-        sending.write("CREATE OR REPLACE TABLE %s AS %s".formatted(table, from));
         if (sending.has(Action.COPY)) {
             sending.write(kept);
             sending.write("INSERT INTO " + table + " SELECT * FROM " + batch);
@@ -107,17 +107,26 @@ final class Partitions {
             List<String> touched = replaced.isEmpty()
                     ? partitions(batch)
                     : sending.column("SELECT DISTINCT _partition_id FROM %s WHERE %s".formatted(from, replaced));
+            boolean unpartitioned = touched.equals(List.of("all"));
             if (!replaced.isEmpty() && !touched.isEmpty()) {
-                sending.write(kept + " AND _partition_id IN " + Sql.literals(touched));
+                sending.write(kept + (unpartitioned ? "" : " AND _partition_id IN " + Sql.literals(touched)) + ALONE);
             }
-            List<String> untouched = new ArrayList<>(partitions(from));
+            List<String> untouched = new ArrayList<>(unpartitioned ? List.of() : partitions(from));
             untouched.removeAll(Set.copyOf(touched));
-            String links = untouched.stream()
-                    .map(id -> "ATTACH PARTITION ID %s FROM %s, ".formatted(Sql.literal(id), from))
-                    .collect(joining());
-            sending.write("ALTER TABLE %s %sATTACH PARTITION ALL FROM %s".formatted(table, links, batch));
+            List<String> links = new ArrayList<>();
+            untouched.forEach(id -> links.add(linking(id, from)));
+            if (!batch.equals(table)) {
+                partitions(batch).forEach(id -> links.add(linking(id, batch)));
+            }
+            if (!links.isEmpty()) {
+                sending.write("ALTER TABLE " + table + " " + String.join(", ", links));
+            }
         }
         sending.writeAll(sending.argument(Action.THEN));
+    }
+
+    private static String linking(String partition, String source) {
+        return "ATTACH PARTITION ID " + Sql.literal(partition) + " FROM " + source;
     }
 
     private List<String> insertable() throws WarehouseException {

@@ -11,7 +11,6 @@ import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.events.RelationName;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,11 +38,15 @@ final class Routines {
         requireQuiet(Action.QUIET_BEFORE);
         switch (Action.of(sending.step().getAction())) {
             case SCRIPT -> script(Sending.statements(sql));
-            case FILL -> fill(sql);
+            case FILL -> fill(Sending.statements(sql));
             case TEST -> test(sql);
             case DRAIN -> inserts.drain(Details.relations(sending.argument(Action.TABLE)), sending);
             case LAND -> new Partitions(inserts, sending).land();
-            case MERGE -> new Partitions(inserts, sending).merge();
+            case MERGE -> {
+                List<String> statements = Sending.statements(sql);
+                fill(statements.subList(0, statements.size() - 1));
+                new Partitions(inserts, sending).merge();
+            }
             case REFRESH -> refresh(sql);
             case BETWEEN_REFRESHES -> betweenRefreshes(sql);
         }
@@ -75,7 +78,7 @@ final class Routines {
         RelationName former =
                 Code.of(statement).relation(2, table.getSchemaName()).orElseThrow();
         inserts.drain(List.of(table), sending);
-        if (!inserts.writes(former).signature().equals(copied)) {
+        if (!inserts.committed(former).signature().equals(copied)) {
             RelationName kept = Names.beside(table, table.getName() + "_before_" + Hashes.of(former, copied));
             sending.write("RENAME TABLE " + Sql.relation(former) + " TO " + Sql.relation(kept));
             throw new WarehouseException(
@@ -101,14 +104,18 @@ final class Routines {
         }
     }
 
-    private void fill(String script) throws WarehouseException {
+    private void fill(List<String> statements) throws WarehouseException {
         String table = sending.argument(Action.TABLE);
         String insert = "INSERT INTO " + table + " SELECT * FROM ";
         try {
-            for (String statement : Sending.statements(script)) {
-                sending.write(
-                        statement.startsWith(insert) ? byName(table, statement.substring(insert.length())) : statement);
+            for (String statement : statements) {
+                if (statement.startsWith(insert)) {
+                    insertByName(table, statement.substring(insert.length()));
+                } else {
+                    sending.write(statement);
+                }
             }
+
         } catch (WarehouseException e) {
             if (e.kind() != Kind.REJECTED || !sending.has(Action.OPTIONAL)) {
                 throw e;
@@ -117,22 +124,41 @@ final class Routines {
         }
     }
 
-    private String byName(String table, String written) throws WarehouseException {
-        String rows = written;
-        List<String> names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
-        if (names.stream().anyMatch(name -> name.contains("("))) {
-            rows = meanings.asStored(written);
-            names = new ArrayList<>(sending.column("DESCRIBE (SELECT * FROM " + rows + ")"));
-        }
+    private void insertByName(String table, String written) throws WarehouseException {
         List<String> accepted = sending.read("DESCRIBE " + table).stream()
                 .filter(column -> !column.get(2).matches("MATERIALIZED|ALIAS"))
                 .map(column -> column.get(0))
                 .toList();
-        names.retainAll(accepted);
+        if (sending.has(Action.ALL_COLUMNS) && accepted.stream().noneMatch(name -> name.contains("("))) {
+            try {
+                // To describe a query is to run its scalar subqueries, which may cost as much as the insert.
+                insert(table, accepted, written);
+                return;
+            } catch (WarehouseException e) {
+                if (!Failures.name(e.getMessage()).equals("UNKNOWN_IDENTIFIER")
+                        || described(written).containsAll(accepted)) {
+                    throw e;
+                }
+            }
+        }
+        String rows = written;
+        List<String> names = described(rows);
+        if (names.stream().anyMatch(name -> name.contains("("))) {
+            rows = meanings.asStored(written);
+            names = described(rows);
+        }
+        insert(table, names.stream().filter(accepted::contains).toList(), rows);
+    }
+
+    private List<String> described(String rows) throws WarehouseException {
+        return sending.column("DESCRIBE (SELECT * FROM " + rows + ")");
+    }
+
+    private void insert(String table, List<String> names, String rows) throws WarehouseException {
         if (names.isEmpty()) {
             throw new WarehouseException(Kind.REJECTED, "the query has no column in common with its table");
         }
-        return "INSERT INTO %s (%2$s) SELECT %2$s FROM %3$s".formatted(table, Sql.identifiers(names), rows);
+        sending.write("INSERT INTO %s (%2$s) SELECT %2$s FROM %3$s".formatted(table, Sql.identifiers(names), rows));
     }
 
     private void test(String count) throws WarehouseException {

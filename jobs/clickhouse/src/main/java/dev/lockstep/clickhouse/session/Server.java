@@ -30,7 +30,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +55,8 @@ final class Server implements AutoCloseable {
         return thread;
     });
     private volatile @Nullable HikariDataSource pool;
-    private final AtomicLong databasesCreated = new AtomicLong();
-    private volatile @Nullable Absence absence;
+    private final Object lookingForDatabase = new Object();
+    private long nextLook = System.nanoTime();
     private volatile boolean databaseExists;
 
     Server(Endpoint endpoint, Map<String, String> secrets) {
@@ -134,29 +133,23 @@ final class Server implements AutoCloseable {
                 options.waitEndOfQuery(true),
                 row -> rows.add(
                         row.stream().map(value -> value == null ? "" : value).toList()));
-        if (sql.startsWith("CREATE DATABASE")) {
-            databasesCreated.incrementAndGet();
+        if (sql.regionMatches(true, 0, "CREATE DATABASE", 0, 15) && sql.contains(endpoint.database())) {
+            synchronized (lookingForDatabase) {
+                nextLook = System.nanoTime();
+            }
         }
         return rows;
     }
 
-    /** When the profile's database was last found missing, and how many databases this session had created by then. */
-    private record Absence(long created, long nanos) {}
-
     /** The profile's database once it exists: the server refuses every statement that starts in a missing one. */
     private String database() throws WarehouseException {
-        long created = databasesCreated.get();
-        Absence known = absence;
-        // Where every model has a schema of its own it never comes to exist, and asking each time doubles the
-        // statements.
-        if (!databaseExists
-                && (known == null
-                        || known.created() != created
-                        || System.nanoTime() - known.nanos() > ABSENCE.toNanos())) {
-            if (value("EXISTS DATABASE " + Sql.identifier(endpoint.database())).equals("1")) {
-                databaseExists = true;
+        synchronized (lookingForDatabase) {
+            // Where each model has a schema of its own it never exists, and asking each time doubles the statements.
+            if (!databaseExists && System.nanoTime() - nextLook >= 0) {
+                databaseExists = value("EXISTS DATABASE " + Sql.identifier(endpoint.database()))
+                        .equals("1");
+                nextLook = System.nanoTime() + ABSENCE.toNanos();
             }
-            absence = new Absence(created, System.nanoTime());
         }
         return databaseExists ? endpoint.database() : "";
     }
@@ -184,8 +177,7 @@ final class Server implements AutoCloseable {
         } catch (RejectedExecutionException e) {
             throw new WarehouseException(Kind.UNREACHABLE, "the session is closed");
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new WarehouseException(Kind.IN_DOUBT, "the wait for ClickHouse was interrupted");
+            throw Failures.interrupted();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof WarehouseException known) {
                 if (known.getMessage().endsWith("(UNKNOWN_DATABASE)")) {

@@ -63,6 +63,21 @@ public final class Sql {
                 .formatted(literal(name.getSchemaName()), nameColumn, literal(name.getName()));
     }
 
+    /** The same for several relations. It also picks those that have the database of one and the name of another. */
+    public static String about(Collection<RelationName> names, String nameColumn) {
+        return "database IN %s AND %s IN %s"
+                .formatted(
+                        literals(names.stream()
+                                .map(RelationName::getSchemaName)
+                                .distinct()
+                                .toList()),
+                        nameColumn,
+                        literals(names.stream()
+                                .map(RelationName::getName)
+                                .distinct()
+                                .toList()));
+    }
+
     /** What a name or a string stands for. */
     public static String value(Token token) {
         String text = token.text();
