@@ -59,6 +59,7 @@ final class Simulation {
             }
         }
         rest();
+        whatReadersSawWasRight();
         everyDeploymentEnds();
         rowsLandOnce();
         if (!twoOwners) {
@@ -68,7 +69,8 @@ final class Simulation {
         converges();
         noStagingIsLeft();
         replayEqualsLiveState();
-        assertThat(world.warehouse.broken).as("never backwards").isEmpty();
+        whatReadersSawWasRight();
+
         theLogVerifies();
         return world.log;
     }
@@ -117,6 +119,11 @@ final class Simulation {
         Report report = new Report(id);
         world.log.forEach(report::accept);
         return report;
+    }
+
+    /** The warehouse checks after each statement that no relation is missing, half filled or older than it was. */
+    private void whatReadersSawWasRight() {
+        assertThat(world.warehouse.broken).isEmpty();
     }
 
     private void everyDeploymentEnds() {

@@ -47,6 +47,8 @@ public final class ToyWarehouse implements Warehouse, Session {
     private final Set<String> happened = new HashSet<>();
     private final Set<String> settled = new HashSet<>();
     private final Map<RelationName, Integer> highest = new HashMap<>();
+    private final Set<RelationName> halfFilled = new HashSet<>();
+    private final Set<RelationName> published = new HashSet<>();
     private final Random random;
     private volatile Consumer<Step> beforeStep = step -> {};
     private int inspections;
@@ -171,7 +173,9 @@ public final class ToyWarehouse implements Warehouse, Session {
         if (detached.containsKey(id) && random.nextBoolean()) {
             finish(id);
         }
-        detached.remove(id);
+        if (detached.remove(id) != null) {
+            cutShort(step);
+        }
         settled.add(id);
         if (!step.getAction().equals("append")) {
             return Fate.UNKNOWN;
@@ -204,6 +208,7 @@ public final class ToyWarehouse implements Warehouse, Session {
         RelationName subject = Names.beside(model, step.getArguments().getOrDefault("subject", ""));
         if (step.getAction().equals(step.getArguments().get("fails"))
                 || step.getSql().startsWith("fail")) {
+            cutShort(step);
             throw new WarehouseException(Kind.REJECTED, step.getSql() + " is refused");
         }
         if (!step.getAction().equals("schema") && !schemas.contains(Names.schemaOf(model))) {
@@ -211,11 +216,7 @@ public final class ToyWarehouse implements Warehouse, Session {
         }
         switch (step.getAction()) {
             case "schema" -> schemas.add(Names.schemaOf(model));
-            case "stage" ->
-                relations.put(
-                        subject,
-                        new Contents(
-                                Marks.parse(step.getArguments().get("mark")).orElseThrow(), false));
+            case "stage" -> halfFilled.remove(stage(step));
             case "drop" -> relations.remove(subject);
             case "swap" -> swap(model, subject);
             case "append" -> {
@@ -227,6 +228,24 @@ public final class ToyWarehouse implements Warehouse, Session {
             default -> hooks.add(step.getSql());
         }
         happened.add(id);
+        if (!relations.keySet().containsAll(published)) {
+            broken.add("no missing relation: after " + step.getSql());
+        }
+    }
+
+    /** A build that fails or is stopped leaves some of its rows. */
+    private void cutShort(Step step) {
+        if (step.getAction().equals("stage") && schemas.contains(Names.schemaOf(step.getRelation()))) {
+            halfFilled.add(stage(step));
+        }
+    }
+
+    private RelationName stage(Step step) {
+        RelationName stage =
+                Names.beside(step.getRelation(), step.getArguments().get("subject"));
+        relations.put(
+                stage, new Contents(Marks.parse(step.getArguments().get("mark")).orElseThrow(), false));
+        return stage;
     }
 
     private void swap(RelationName model, RelationName stage) throws WarehouseException {
@@ -235,6 +254,10 @@ public final class ToyWarehouse implements Warehouse, Session {
             throw new WarehouseException(Kind.STALE, "the stage is gone");
         }
         Optional.ofNullable(relations.put(model, staged)).ifPresent(old -> relations.put(stage, old));
+        published.add(model);
+        if (halfFilled.remove(stage)) {
+            broken.add("no empty relation: " + Names.of(model) + " was published half filled");
+        }
         int version = Integer.parseInt(staged.mark().getDefinition());
         if (highest.merge(model, version, Math::max) > version) {
             broken.add("never backwards: " + Names.of(model) + " went back to version " + version);
