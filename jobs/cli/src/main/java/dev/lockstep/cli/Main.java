@@ -2,12 +2,13 @@ package dev.lockstep.cli;
 
 import dev.lockstep.cli.command.Commands;
 import dev.lockstep.cli.show.Screen;
+import dev.lockstep.cli.stack.Relay;
 import dev.lockstep.cli.work.Interruption;
 import dev.lockstep.cli.work.Surroundings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.util.List;
-import java.util.logging.LogManager;
 
 /** The entry point of {@code bin/lockstep}. */
 public final class Main {
@@ -17,13 +18,14 @@ public final class Main {
         if (!List.of(arguments).contains("--verbose")) {
             System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
         }
-        // The Databricks driver writes to this system's console handler.
-        LogManager.getLogManager().reset();
+        // The Databricks driver writes to this system's console handler, which an empty configuration leaves out.
+        System.setProperty("java.util.logging.config.file", "/dev/null");
 
-        Screen screen = new Screen(
-                new FileOutputStream(FileDescriptor.out),
-                new FileOutputStream(FileDescriptor.err),
-                Screen.Terminal.of(System.getProperty("lockstep.terminals", ""), System.getenv()));
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
+        OutputStream err = new FileOutputStream(FileDescriptor.err);
+        String terminals = System.getProperty("lockstep.terminals", "");
+        Screen screen = new Screen(out, err, Screen.Terminal.of(terminals, System.getenv()));
+        Relay relay = new Relay(new Relay.Invocation(List.of(arguments), System.getenv(), terminals), out, err);
         Interruption interruption = new Interruption();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             interruption.request();
@@ -31,7 +33,10 @@ public final class Main {
         }));
         int code;
         try {
-            code = Commands.run(new Surroundings(System.getenv(), System.in, screen, interruption), arguments);
+            code = Commands.run(
+                    new Surroundings(System.getenv(), System.in, screen, interruption),
+                    () -> relay.run(interruption),
+                    arguments);
         } finally {
             interruption.finished();
         }

@@ -99,6 +99,10 @@ record Cli(Path home) {
 
     /** Runs the command as a process, which can be signalled. Both of its streams go to {@code output}. */
     Process spawn(Path output, Object... words) throws IOException {
+        return process(output, words).start();
+    }
+
+    ProcessBuilder process(Path output, Object... words) {
         // A JVM that inherits an ignored SIGINT, as in a background job, would never see Ctrl-C; SIGTERM takes the same
         // path.
         List<String> command = new ArrayList<>(List.of(
@@ -110,10 +114,7 @@ record Cli(Path home) {
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
         command.addAll(arguments(words));
-        return new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
+        return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
     }
 
     ProcessHandle stack() throws IOException {

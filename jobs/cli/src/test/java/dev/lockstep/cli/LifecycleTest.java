@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.stack.Home;
 import dev.lockstep.embedded.EmbeddedClickHouse;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +122,54 @@ class LifecycleTest {
         assertThat(output).content().contains("Cancelling", "Cancelled").doesNotContain("Exception", "WARN", "INFO");
         assertThat(new Home(cli.home()).isUp()).isFalse();
         assertThat(cli.sql(project, "SHOW TABLES FROM stopped")).isEmpty();
+    }
+
+    @Test
+    void aPipelineThatIsUpCarriesOutCommandsAsTheirOwnProcessWould() throws Exception {
+        Path output = folder.resolve("output");
+        Sketch project = Sketch.in(folder, "relayed").table("named", "select '{{ env_var('WORD') }}' as word");
+        cli.ok("up", project);
+        // Only the command's process has the variable, and that process reads no project.
+        Path classes = folder.resolve("classes");
+        ProcessBuilder named = cli.process(output, "apply", project);
+        named.environment().put("WORD", "hello");
+        named.command().add(1, "-Xlog:class+load:file=" + classes);
+        assertThat(named.start().waitFor()).isZero();
+        assertThat(output).content().contains("created", "relayed.named");
+        assertThat(classes).content().contains("Relay").doesNotContain("dev.lockstep.dbt");
+        assertThat(cli.sql(project, "SELECT word FROM relayed.named")).isEqualTo("hello");
+        assertThat(cli.spawn(output, "apply", project).waitFor()).isEqualTo(2);
+        assertThat(output).content().contains("WORD");
+        assertThat(new Home(cli.home()).isUp()).isTrue();
+
+        // From another folder, a relative path means another file.
+        ProcessBuilder elsewhere = cli.process(output, "plan", ".").directory(new File(project.toString()));
+        elsewhere.environment().put("WORD", "other");
+        assertThat(elsewhere.start().waitFor()).isZero();
+        assertThat(output).content().contains("relayed.named");
+
+        Sketch endless = Sketch.in(folder, "stopped").table("endless", SLOW.replace("40", "4000"));
+        Process signalled = cli.spawn(output, "apply", endless);
+        awaitSlowInsert(endless);
+        signalled.destroy();
+        assertThat(signalled.waitFor(3, TimeUnit.MINUTES)).isTrue();
+        assertThat(output).content().contains("Cancelling", "Cancelled");
+        assertThat(cli.sql(endless, "SHOW TABLES FROM stopped")).isEmpty();
+
+        Sketch slow = killable();
+        Process killed = cli.spawn(output, "apply", slow);
+        awaitSlowInsert(slow);
+        killed.destroyForcibly();
+        await().until(() -> cli.run("sql", slow, "SELECT count() FROM killed.child")
+                .out()
+                .strip()
+                .equals("40"));
+
+        Process orphaned = cli.spawn(output, "apply", endless);
+        awaitSlowInsert(endless);
+        cli.ok("down");
+        assertThat(orphaned.waitFor()).isEqualTo(2);
+        assertThat(output).content().contains("has stopped");
     }
 
     private Sketch killable() throws IOException {

@@ -69,7 +69,7 @@ abstract class Action {
     abstract Exit run(Workspace workspace) throws Exception;
 
     final Exit runIn(Surroundings surroundings) throws Exception {
-        Home folder = new Home(home == null ? Path.of(".lockstep") : home);
+        Home folder = new Home(home == null ? Home.DEFAULT : home);
         try (Workspace workspace =
                 new Workspace(surroundings, folder, deployed(), Duration.ofSeconds(waitSeconds), verbose)) {
             return run(workspace);

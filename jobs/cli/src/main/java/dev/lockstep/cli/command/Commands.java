@@ -14,6 +14,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -59,12 +61,20 @@ public final class Commands {
     private Commands() {}
 
     public static int run(Surroundings surroundings, String... arguments) {
+        return run(surroundings, OptionalInt::empty, arguments);
+    }
+
+    /** {@code elsewhere} gives the exit code if another process has carried out the command. */
+    public static int run(Surroundings surroundings, Callable<OptionalInt> elsewhere, String... arguments) {
         Screen screen = surroundings.screen();
         if (List.of(arguments).contains("--json")) {
             screen.reserveForJson();
         }
         try {
-            return dispatch(surroundings, arguments).code();
+            OptionalInt code = elsewhere.call();
+            return code.isPresent()
+                    ? code.getAsInt()
+                    : dispatch(surroundings, arguments).code();
         } catch (Interruption.Noticed e) {
             return Exit.INTERRUPTED.code();
         } catch (Exception | VirtualMachineError | LinkageError e) {

@@ -12,18 +12,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The folder that holds the embedded stack's data. Whether a stack runs on it is told by a file lock, which the system
  * releases however the process ends.
  */
 public record Home(Path root) {
+    public static final Path DEFAULT = Path.of(".lockstep");
+
     private static final String LOCK = "lockstep.lock";
 
     /** Stacks that start together compete for one byte. Commands test the other, so they never cost a stack its turn. */
     private static final int ELECTED = 0;
 
     private static final int RUNNING = 1;
+
+    /** The home whose stack this process is. Closing any other channel to its lock would release the lock. */
+    private static volatile @Nullable Path occupied;
 
     public Home {
         root = root.toAbsolutePath().normalize();
@@ -63,6 +69,10 @@ public record Home(Path root) {
         if (!exists()) {
             return false;
         }
+        Path own = occupied;
+        if (own != null && Files.isSameFile(own, root)) {
+            return true;
+        }
         // A JVM may hold only one lock on a byte, shared or not.
         synchronized (Home.class) {
             try (FileChannel lock = openLock()) {
@@ -95,6 +105,7 @@ public record Home(Path root) {
         }
         Files.deleteIfExists(control());
         lock.lock(RUNNING, 1, false);
+        occupied = root;
         return true;
     }
 

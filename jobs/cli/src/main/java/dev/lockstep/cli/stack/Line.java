@@ -1,5 +1,7 @@
 package dev.lockstep.cli.stack;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -18,6 +20,9 @@ final class Line implements Closeable {
     /** The key of a reply that tells why the request failed. */
     static final String ERROR = "error";
 
+    /** More than a command line can hold. */
+    private static final int LONGEST_WORD = 8 << 20;
+
     enum Request {
         /** Followed by a service's name. Replies with its address, once it is ready. */
         START,
@@ -27,7 +32,9 @@ final class Line implements Closeable {
         /** Replies whether the stack now stops. */
         LEAVE,
         /** Replies whether the job runs. */
-        PING
+        PING,
+        /** Followed by the command's setting. If the answer is true, the line is a {@link Guest}'s from then on. */
+        HOST
     }
 
     private final Socket socket;
@@ -41,18 +48,34 @@ final class Line implements Closeable {
         out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
     }
 
-    void say(String... words) throws IOException {
+    synchronized void say(String... words) throws IOException {
         for (String word : words) {
-            out.writeUTF(word);
+            write(word.getBytes(UTF_8));
         }
         out.flush();
     }
 
-    String hear() throws IOException {
-        return in.readUTF();
+    synchronized void say(String word, byte[] bytes) throws IOException {
+        write(word.getBytes(UTF_8));
+        write(bytes);
+        out.flush();
     }
 
-    void reply(Map<String, String> values) throws IOException {
+    String hear() throws IOException {
+        return new String(hearBytes(), UTF_8);
+    }
+
+    byte[] hearBytes() throws IOException {
+        int length = in.readInt();
+        if (length < 0 || length > LONGEST_WORD) {
+            throw new IOException("the other end is not Lockstep");
+        }
+        byte[] bytes = new byte[length];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    synchronized void reply(Map<String, String> values) throws IOException {
         out.writeInt(values.size());
         for (Map.Entry<String, String> entry : values.entrySet()) {
             say(entry.getKey(), entry.getValue());
@@ -71,5 +94,10 @@ final class Line implements Closeable {
     @Override
     public void close() throws IOException {
         socket.close();
+    }
+
+    private void write(byte[] bytes) throws IOException {
+        out.writeInt(bytes.length);
+        out.write(bytes);
     }
 }

@@ -49,6 +49,18 @@ public final class Stack implements AutoCloseable {
         return reach(home, false);
     }
 
+    /** The bare line to the home's stack, if one takes commands now. */
+    static Optional<Line> dial(Home home) throws IOException {
+        return Optional.ofNullable(home.isUp() ? connect(home) : null).map(stack -> stack.line);
+    }
+
+    static IOException gone(Home home, IOException cause) {
+        return new IOException(
+                "the embedded pipeline has stopped (see " + home.log()
+                        + "). Unfinished work goes on when it next starts",
+                cause);
+    }
+
     public long pid() {
         return pid;
     }
@@ -122,10 +134,7 @@ public final class Stack implements AutoCloseable {
             line.say(request);
             reply = line.awaitReply();
         } catch (IOException e) {
-            throw new IOException(
-                    "the embedded pipeline has stopped (see " + home.log()
-                            + "). Unfinished work goes on when it next starts",
-                    e);
+            throw gone(home, e);
         }
         if (reply.containsKey(Line.ERROR)) {
             throw new IOException(reply.get(Line.ERROR));
@@ -208,8 +217,8 @@ public final class Stack implements AutoCloseable {
                 System.getProperty("java.class.path"),
                 StackProcess.class.getName(),
                 home.root().toString()));
+        // It keeps this working folder, so that it can carry out later commands from here.
         Process child = new ProcessBuilder(command)
-                .directory(home.root().toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start();

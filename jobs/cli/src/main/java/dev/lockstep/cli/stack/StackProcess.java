@@ -34,12 +34,14 @@ public final class StackProcess {
 
     private final Home home;
     private final Services services;
+    private final String setting;
     private final String token = UUID.randomUUID().toString();
     private final CompletableFuture<String> end = new CompletableFuture<>();
     private int commands;
     private boolean kept;
 
-    private StackProcess(Home home) {
+    private StackProcess(Home home) throws IOException {
+        setting = Relay.setting();
         this.home = home;
         services = new Services(home, end::complete);
     }
@@ -128,6 +130,14 @@ public final class StackProcess {
                     services.revive();
                     line.reply(Map.of("pipeline", Boolean.toString(services.runs(Service.PIPELINE))));
                 }
+                case HOST -> {
+                    boolean welcome = line.hear().equals(setting) && isKept();
+                    line.say(Boolean.toString(welcome));
+                    if (welcome) {
+                        new Guest(line).run();
+                        return;
+                    }
+                }
                 case STOP -> {
                     end.complete("a command asked for it");
                     line.reply(Map.of());
@@ -155,6 +165,10 @@ public final class StackProcess {
             end.complete("its last command has left");
         }
         return end.isDone();
+    }
+
+    private synchronized boolean isKept() {
+        return kept;
     }
 
     private synchronized boolean keep() {

@@ -12,7 +12,8 @@ public final class Interruption {
     private final CountDownLatch finished = new CountDownLatch(1);
     private boolean deferred;
     private boolean requested;
-    private @Nullable Thread worker;
+    private boolean abandoned;
+    private @Nullable Runnable notify;
 
     /** Ends a command that has noticed the signal. */
     public static final class Noticed extends RuntimeException {
@@ -23,8 +24,8 @@ public final class Interruption {
     public void request() {
         synchronized (this) {
             requested = true;
-            if (worker != null) {
-                worker.interrupt();
+            if (notify != null) {
+                notify.run();
             } else if (!deferred) {
                 return;
             }
@@ -38,22 +39,34 @@ public final class Interruption {
 
     /** From now on the command watches {@link #requested}, and the process waits for it. Throws if it is too late. */
     public synchronized void defer() {
-        if (requested) {
+        if (requested || abandoned) {
             throw new Noticed();
         }
         deferred = true;
     }
 
+    /** Has a signal passed on to the process that carries out the command, and this one wait. Throws if it is too late. */
+    public synchronized void forward(Runnable pass) {
+        defer();
+        notify = pass;
+    }
+
+    /** Ends a command whose caller has gone. It sends no request from now on, and cancels none that it has sent. */
+    public synchronized void abandon(Thread command) {
+        abandoned = true;
+        command.interrupt();
+    }
+
     /** Runs work that cleans up when its thread is interrupted, as a run of dbt does, and has the process wait for that. */
     public <T> T interrupting(Supplier<T> work) {
         T result;
-        setWorker(Thread.currentThread());
+        onRequest(Thread.currentThread()::interrupt);
         try {
             result = work.get();
         } catch (RuntimeException e) {
             throw requested() ? new Noticed() : e;
         } finally {
-            setWorker(null);
+            onRequest(null);
         }
         if (requested()) {
             throw new Noticed();
@@ -69,7 +82,7 @@ public final class Interruption {
         finished.countDown();
     }
 
-    private synchronized void setWorker(@Nullable Thread thread) {
-        worker = thread;
+    private synchronized void onRequest(@Nullable Runnable action) {
+        notify = action;
     }
 }
