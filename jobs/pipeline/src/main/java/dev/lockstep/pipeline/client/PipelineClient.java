@@ -111,6 +111,7 @@ public final class PipelineClient implements AutoCloseable {
                     }
                     replies.add(reply);
                 }
+                producer.flush();
                 replies.forEach(Replies::await);
             }
         });

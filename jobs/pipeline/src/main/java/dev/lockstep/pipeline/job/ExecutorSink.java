@@ -40,7 +40,7 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
     public SinkWriter<Tuple2<String, byte[]>> createWriter(WriterInitContext context) {
         return new Writer(
                 new LogWriter(topics),
-                LineageFeed.of(topics.properties()),
+                LineageFeed.of(topics.resolved()),
                 new JobProfiles(Path.of(profiles)),
                 context.getMailboxExecutor());
     }

@@ -27,7 +27,9 @@ public final class LockstepJob {
     @Option(names = "--kafka", required = true, description = "Kafka's bootstrap servers")
     private String kafka = "";
 
-    @Option(names = "--kafka-config", description = "A properties file with Kafka client settings")
+    @Option(
+            names = "--kafka-config",
+            description = "A properties file with Kafka client settings, at this path on every Flink process")
     private @Nullable Path kafkaConfig;
 
     @Option(names = "--topic-prefix", description = "What the topics' names begin with")
@@ -49,7 +51,7 @@ public final class LockstepJob {
         Topics topics = Topics.of(job.kafka, job.kafkaConfig, job.prefix);
         topics.ensure();
         StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
-        assemble(environment, topics, job.profiles);
+        assemble(environment, job.kafkaConfig == null ? topics : topics.referringTo(job.kafkaConfig), job.profiles);
         environment.execute("lockstep");
     }
 

@@ -31,7 +31,7 @@ public final class Framing {
     private final Map<List<Object>, byte[]> headersById = new ConcurrentHashMap<>();
 
     public Framing(Topics topics) {
-        Map<String, String> settings = topics.properties();
+        Map<String, String> settings = topics.resolved();
         String url = settings.get("schema.registry.url");
         registry = url == null ? null : new SchemaRegistry(url, settings.get("basic.auth.user.info"));
         String format = settings.getOrDefault("lockstep.changesets.format", "avro");

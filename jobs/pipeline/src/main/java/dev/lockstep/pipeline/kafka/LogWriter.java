@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.events.DeadLetter;
 import dev.lockstep.events.LogRecord;
+import dev.lockstep.events.ModelFinished;
 import dev.lockstep.events.Notice;
+import dev.lockstep.events.Published;
+import dev.lockstep.events.StepEnded;
 import dev.lockstep.events.Verdict;
 import java.time.Duration;
 import java.util.concurrent.Future;
@@ -25,6 +28,7 @@ public final class LogWriter implements AutoCloseable {
 
     private final Topics topics;
     private final Producer<byte[], byte[]> producer;
+    private final Pacer pacer;
     private final Framing framing;
     private final int partitions;
 
@@ -32,6 +36,7 @@ public final class LogWriter implements AutoCloseable {
         this.topics = topics;
         framing = new Framing(topics);
         producer = topics.producer();
+        pacer = new Pacer(producer);
         try {
             partitions = producer.partitionsFor(topics.log()).size();
         } catch (KafkaException e) {
@@ -50,7 +55,9 @@ public final class LogWriter implements AutoCloseable {
         if (record.getBody() instanceof Verdict) {
             entry.headers().add(VERDICT, new byte[0]);
         }
-        return producer.send(entry, callback);
+        Future<RecordMetadata> sent = producer.send(entry, callback);
+        pacer.sendWithin(patience(record.getBody()));
+        return sent;
     }
 
     public Future<RecordMetadata> notice(String schema, Notice notice, Callback callback) {
@@ -69,6 +76,19 @@ public final class LogWriter implements AutoCloseable {
     /** Does not wait for what is unsent: the next owner works that out again. */
     @Override
     public void close() {
+        pacer.close();
         producer.close(Duration.ZERO);
+    }
+
+    /** Nothing waits for a notice. A step's end may wait for a fraction of the step's own time. */
+    private static Duration patience(Object body) {
+        if (body instanceof StepEnded ended) {
+            return Duration.ofMillis(ended.getMillis()).dividedBy(4);
+        }
+        if (body instanceof ModelFinished) {
+            // Unchanged models finish by the thousand.
+            return Duration.ofMillis(3);
+        }
+        return body instanceof Published ? Pacer.LONGEST : Duration.ZERO;
     }
 }

@@ -14,6 +14,9 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.provider.FileConfigProvider;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Topics(String bootstrap, Map<String, String> properties, String prefix) implements Serializable {
     public static final String DEFAULT_PREFIX = "lockstep";
+
+    private static final String PROVIDERS = AbstractConfig.CONFIG_PROVIDERS_CONFIG;
 
     public Topics {
         properties = Map.copyOf(properties);
@@ -47,6 +52,25 @@ public record Topics(String bootstrap, Map<String, String> properties, String pr
             }
         }
         return new Topics(bootstrap, properties, prefix);
+    }
+
+    /**
+     * For a job graph, which Flink stores: each setting from the file becomes a reference to it, which Kafka's clients
+     * follow in the process that needs the value.
+     */
+    public Topics referringTo(Path file) {
+        Map<String, String> references = new HashMap<>(properties);
+        references.replaceAll((key, value) -> key.startsWith(PROVIDERS) || value.contains("${")
+                ? value
+                : "${lockstep:" + file.toAbsolutePath() + ":" + key + "}");
+        references.merge(PROVIDERS, "lockstep", (theirs, ours) -> theirs + "," + ours);
+        references.put(PROVIDERS + ".lockstep.class", FileConfigProvider.class.getName());
+        return new Topics(bootstrap, references, prefix);
+    }
+
+    /** The settings with their references followed, for those that Lockstep reads itself. */
+    public Map<String, String> resolved() {
+        return new AbstractConfig(new ConfigDef(), properties, false).originalsStrings();
     }
 
     public String modelConfig() {
@@ -76,9 +100,16 @@ public record Topics(String bootstrap, Map<String, String> properties, String pr
 
     /** A record is acknowledged by all replicas, and a retry neither repeats nor reorders it. */
     public Producer<byte[], byte[]> producer() {
-        // With one request in flight, records gather into batches under load, and none waits when all is quiet.
-        Properties settings = settings(
-                Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "1", "compression.type", "lz4"));
+        // With one request in flight, records gather into batches under load.
+        Properties settings = settings(Map.of(
+                "linger.ms",
+                Long.toString(Pacer.LONGEST.toMillis()),
+                "batch.size",
+                "262144",
+                "max.in.flight.requests.per.connection",
+                "1",
+                "compression.type",
+                "lz4"));
         settings.setProperty("acks", "all");
         settings.setProperty("enable.idempotence", "true");
         settings.setProperty("max.request.size", Integer.toString(Limits.RECORD_BYTES));
