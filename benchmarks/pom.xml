@@ -34,7 +34,6 @@
       <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-cli</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.lockstep</groupId>

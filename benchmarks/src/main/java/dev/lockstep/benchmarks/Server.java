@@ -21,11 +21,16 @@ import java.util.function.Function;
 record Server(EmbeddedClickHouse engine, HttpClient http) implements AutoCloseable {
     static final int THREADS = 8;
 
-    static Server start(Path folder, Workload workload) throws IOException, InterruptedException {
+    interface Work {
+        void run() throws Exception;
+    }
+
+    static Server start(Path folder, Fixture fixture) throws IOException, InterruptedException {
         Server server = new Server(
                 EmbeddedClickHouse.start(folder),
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
-        for (String statement : workload.sourceStatements()) {
+        server.send("CREATE DATABASE raw");
+        for (String statement : fixture.sources().values()) {
             server.send(statement);
         }
         return server;
@@ -46,7 +51,7 @@ record Server(EmbeddedClickHouse engine, HttpClient http) implements AutoCloseab
     }
 
     /** Sends each model's statements in order, several models at once, and returns each one's last answer. */
-    List<String> sendAll(List<Workload.Model> models, Function<Workload.Model, List<String>> statements)
+    <T> List<String> sendAll(List<T> models, Function<T, List<String>> statements)
             throws InterruptedException, ExecutionException {
         ExecutorService pool = Executors.newFixedThreadPool(THREADS);
         try {
@@ -70,13 +75,36 @@ record Server(EmbeddedClickHouse engine, HttpClient http) implements AutoCloseab
     }
 
     /** The count and a hash of each model's rows. */
-    List<String> rows(Workload workload) throws InterruptedException, ExecutionException {
-        return sendAll(
-                workload.models(), model -> List.of("SELECT count(), sum(cityHash64(*)) FROM " + model.relation()));
+    List<String> rows(Fixture fixture) throws InterruptedException, ExecutionException {
+        return sendAll(fixture.relations(), relation -> List.of("SELECT count(), sum(cityHash64(*)) FROM " + relation));
+    }
+
+    void requireRows(Fixture fixture, List<String> expected) throws InterruptedException, ExecutionException {
+        List<String> found = rows(fixture);
+        for (int at = 0; at < found.size(); at++) {
+            if (!found.get(at).equals(expected.get(at))) {
+                throw new IllegalStateException(
+                        fixture.relations().get(at) + " has other rows than the bare statements left");
+            }
+        }
+    }
+
+    Timing time(Work work) throws Exception {
+        long before = statements();
+        long start = System.nanoTime();
+        work.run();
+        return new Timing((System.nanoTime() - start) / 1e9, statements() - before);
+    }
+
+    /** So that one statement's merges are not charged to the next. */
+    void awaitMerges() throws IOException, InterruptedException {
+        do {
+            Thread.sleep(500);
+        } while (!send("SELECT count() FROM system.merges").equals("0"));
     }
 
     /** All statements so far, reads too, as the server's own log counts them. */
-    long statements() throws IOException, InterruptedException {
+    private long statements() throws IOException, InterruptedException {
         send("SYSTEM FLUSH LOGS");
         return Long.parseLong(
                 send(

@@ -1,26 +1,28 @@
 package dev.lockstep.benchmarks;
 
-import dev.lockstep.embedded.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A seeded dbt project: 40% views, 30% tables, 15% delete+insert incrementals and 15% materialized views. */
-final class Workload {
+final class Workload implements Fixture {
     private static final int MODELS_PER_SOURCE = 30;
+    private static final int ROWS = 1000;
     private static final String COLUMNS = "id, kind, amount";
 
     private final List<List<Model>> layers = new ArrayList<>();
     private final int sources;
-    private final long rows;
+    private final String description;
+    private int edits;
 
     enum Kind {
         VIEW,
@@ -40,15 +42,20 @@ final class Workload {
         }
     }
 
-    Workload(long seed, int models, int schemas, int depth, long rows) {
-        this.rows = rows;
+    static Workload layered(long seed, int models) {
+        return new Workload(seed, models, 12, 6);
+    }
+
+    /** With as many layers as models it is one chain, which a materialized view would break. */
+    Workload(long seed, int models, int schemas, int depth) {
+        description = "%d models, %d schemas, %d layers, seed %d".formatted(models, schemas, depth, seed);
         sources = 1 + models / MODELS_PER_SOURCE;
         Random random = new Random(seed);
         List<Model> above = List.of();
         for (int layer = 0; layer < depth; layer++) {
             List<Model> made = new ArrayList<>();
             for (int index = layer * models / depth; index < (layer + 1) * models / depth; index++) {
-                int share = random.nextInt(100);
+                int share = random.nextInt(depth == models ? 85 : 100);
                 Kind kind = share < 40
                         ? Kind.VIEW
                         : share < 70 ? Kind.TABLE : share < 85 ? Kind.INCREMENTAL : Kind.MATERIALIZED_VIEW;
@@ -76,15 +83,32 @@ final class Workload {
         return layers.stream().flatMap(List::stream).toList();
     }
 
-    List<String> sourceStatements() {
-        List<String> statements = new ArrayList<>(List.of("CREATE DATABASE raw"));
+    @Override
+    public Map<String, String> sources() {
+        Map<String, String> statements = new LinkedHashMap<>();
         for (int source = 0; source < sources; source++) {
-            statements.add(
+            statements.put(
+                    "source" + source,
                     ("CREATE TABLE raw.source%d ENGINE = MergeTree ORDER BY id AS SELECT number AS id, toString(number %% 7) AS kind,"
                                     + " intHash64(number + %1$d) %% 1000 AS amount FROM numbers(%d)")
-                            .formatted(source, rows));
+                            .formatted(source, ROWS));
         }
         return statements;
+    }
+
+    @Override
+    public Map<String, String> files() {
+        return models().stream().collect(Collectors.toMap(Model::name, Workload::text));
+    }
+
+    @Override
+    public List<String> relations() {
+        return models().stream().map(Model::relation).toList();
+    }
+
+    @Override
+    public String toString() {
+        return description;
     }
 
     /** The fewest statements that build the model. */
@@ -101,36 +125,6 @@ final class Workload {
         };
     }
 
-    void write(Path folder, Server server) throws IOException {
-        Path models = Files.createDirectories(folder.resolve("models"));
-        Files.writeString(folder.resolve("dbt_project.yml"), """
-                name: bench
-                version: "1.0.0"
-                profile: bench
-                flags:
-                  send_anonymous_usage_stats: false
-                """);
-        Files.writeString(folder.resolve("profiles.yml"), """
-                bench:
-                  target: local
-                  outputs:
-                    local: {type: clickhouse, driver: http, host: %s, port: %d, user: "%s", password: "%s", schema: bench, threads: %d, use_lw_deletes: true}
-                """.formatted(
-                        Loopback.HOST,
-                        server.engine().port(),
-                        server.engine().user(),
-                        server.engine().password(),
-                        Server.THREADS));
-        Files.writeString(
-                models.resolve("sources.yml"),
-                IntStream.range(0, sources)
-                        .mapToObj(source -> "      - name: source" + source + "\n")
-                        .collect(Collectors.joining("", "version: 2\nsources:\n  - name: raw\n    tables:\n", "")));
-        for (Model model : models()) {
-            Files.writeString(file(folder, model), text(model));
-        }
-    }
-
     /** Changes a view about a third of the way down, without changing its rows. */
     void editOneView(Path folder) throws IOException {
         Model view = Stream.concat(layers.stream().skip(layers.size() / 3), layers.stream())
@@ -138,11 +132,7 @@ final class Workload {
                 .filter(model -> model.kind() == Kind.VIEW)
                 .findFirst()
                 .orElseThrow();
-        Files.writeString(file(folder, view), text(view) + " and amount >= 0\n");
-    }
-
-    private static Path file(Path folder, Model model) {
-        return folder.resolve("models").resolve(model.name() + ".sql");
+        Files.writeString(Fixture.file(folder, view.name()), text(view) + " and amount != " + (ROWS + edits++) + "\n");
     }
 
     private static String text(Model model) {

@@ -32,7 +32,7 @@ public final class Relay {
     private final OutputStream out;
     private final OutputStream err;
 
-    /** @param terminals which of the command's streams are terminals */
+    /** A command line and its surroundings. {@code terminals} lists the streams that are terminals. */
     public record Invocation(List<String> arguments, Map<String, String> environment, String terminals) {
         @Override
         public String toString() {

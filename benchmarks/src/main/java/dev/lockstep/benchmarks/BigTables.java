@@ -1,0 +1,112 @@
+package dev.lockstep.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Four models over one large source in ten partitions, each beside the bare statements that move the same rows. */
+record BigTables(Tools tools, long rows) implements Fixture {
+    private static final String COLUMNS = "select id, day, kind, amount from ";
+    private static final String SOURCE = COLUMNS + "{{ source('raw', 'events') }}";
+    private static final String QUERY = COLUMNS + "raw.events";
+    private static final String SHAPE = " ENGINE = MergeTree PARTITION BY day ORDER BY id ";
+    private static final String LAST_DAY = " where day = 9";
+
+    private record Work(String name, String model, List<String> bare) {}
+
+    /** The incrementals start with a first fill, which is not timed. */
+    private static final List<Work> WORK = List.of(
+            new Work("A new table", "copied", List.of("CREATE TABLE bench.copied" + SHAPE + "AS " + QUERY)),
+            new Work(
+                    "A catch-up",
+                    "caught",
+                    List.of(
+                            "CREATE TABLE bench.caught" + SHAPE + "AS " + QUERY,
+                            "CREATE MATERIALIZED VIEW bench.caught_mv TO bench.caught AS " + QUERY)),
+            new Work("An append of all rows", "appended", List.of("INSERT INTO bench.appended " + QUERY)),
+            new Work(
+                    "delete+insert of one partition",
+                    "replaced",
+                    List.of(
+                            "DELETE FROM bench.replaced WHERE id IN (SELECT id FROM raw.events" + LAST_DAY + ")",
+                            "INSERT INTO bench.replaced " + QUERY + LAST_DAY)));
+
+    @Override
+    public Map<String, String> sources() {
+        return Map.of(
+                "events",
+                "CREATE TABLE raw.events" + SHAPE + "AS SELECT number AS id, toUInt8(intDiv(number * 10, " + rows
+                        + ")) AS day, toString(number % 7) AS kind, intHash64(number) % 1000 AS amount FROM numbers("
+                        + rows + ")");
+    }
+
+    @Override
+    public Map<String, String> files() {
+        String config = "{{ config(order_by='id', partition_by='day', materialized=%s) }}\n" + SOURCE;
+        return Map.of(
+                "copied",
+                config.formatted("'table'"),
+                "caught",
+                config.formatted("'materialized_view'"),
+                "appended",
+                config.formatted("'incremental', incremental_strategy='append'") + "{% if is_incremental() %}{% else %}"
+                        + LAST_DAY + "{% endif %}",
+                "replaced",
+                config.formatted("'incremental', incremental_strategy='delete+insert', unique_key='id'")
+                        + "{% if is_incremental() %}" + LAST_DAY + "{% endif %}");
+    }
+
+    @Override
+    public List<String> relations() {
+        return WORK.stream().map(work -> "bench." + work.model()).toList();
+    }
+
+    Table run() throws Exception {
+        List<Double> bare = new ArrayList<>();
+        List<String> expected;
+        try (Server server = tools.server(this)) {
+            server.send("CREATE DATABASE bench");
+            server.send("CREATE TABLE bench.appended" + SHAPE + "AS " + QUERY + LAST_DAY);
+            server.send("CREATE TABLE bench.replaced" + SHAPE + "AS " + QUERY);
+            for (Work work : WORK) {
+                server.awaitMerges();
+                bare.add(server.time(() -> server.sendAll(List.of(work), Work::bare))
+                        .seconds());
+            }
+            expected = server.rows(this);
+        }
+        List<Double> ours;
+        try (Contender tool = tools.lockstep(this)) {
+            tool.up();
+            ours = time(tool, expected);
+        }
+        List<Double> theirs = List.of();
+        if (tools.dbt().isPresent()) {
+            try (Contender tool = tools.contender(tools.dbt().get(), this)) {
+                theirs = time(tool, expected);
+            }
+        }
+        Table table = new Table(
+                "A source of " + rows + " rows", "Work", "Seconds", "Bare seconds", "Times bare", "dbt's seconds");
+        for (int at = 0; at < WORK.size(); at++) {
+            table.row(
+                    WORK.get(at).name(),
+                    ours.get(at),
+                    bare.get(at),
+                    ours.get(at) / bare.get(at),
+                    theirs.isEmpty() ? null : theirs.get(at));
+        }
+        return table;
+    }
+
+    private List<Double> time(Contender tool, List<String> expected) throws Exception {
+        tool.time("run", "--select", "appended", "replaced");
+        List<Double> seconds = new ArrayList<>();
+        for (Work work : WORK) {
+            tool.server.awaitMerges();
+            seconds.add(tool.time("run", "--select", work.model()).seconds());
+        }
+        tool.server.requireRows(this, expected);
+        return seconds;
+    }
+}
