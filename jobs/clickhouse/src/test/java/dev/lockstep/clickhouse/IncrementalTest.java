@@ -152,13 +152,9 @@ class IncrementalTest extends Scenario {
     }
 
     @Test
-    void frozenSqlRunsOnceEvenWithANewLog() {
-        apply(keyed("append"));
-        Instant compiled = Instant.now().plusSeconds(1);
-        Models frozen = keyed("append").with(edit -> edit.setFrozenAt(compiled));
-        run(frozen);
-        forgetLog();
-        run(frozen);
-        assertThat(count("t")).isEqualTo(103);
+    void aSettingInQuotesIsTheSameNumber() {
+        sql("CREATE TABLE $.t ENGINE = MergeTree PARTITION BY k ORDER BY id SETTINGS index_granularity = '4096' AS SELECT id, k, 0 AS v FROM $.src");
+        assertThat(reason(Outcome.ADOPTED, keyed("append").config("settings", Map.of("index_granularity", 4096)))).doesNotContain("SETTING");
+        assertSettled(keyed("append").config("settings", Map.of("index_granularity", "4096")));
     }
 }

@@ -1,5 +1,8 @@
 package dev.lockstep.databricks;
 
+import java.time.Instant;
+import dev.lockstep.core.planning.Plans;
+
 import static dev.lockstep.databricks.Fixtures.incremental;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -68,7 +71,12 @@ class ExactlyOnceTest {
         control.inject(Fault.CANCELED_AFTER_COMMIT, "MERGE", 1);
         bench.deploy(Deployments.run(appending(table, 1)));
         control.inject(Fault.METADATA_CHANGED, "MERGE", 1);
+        Instant compiled = Instant.now();
         bench.deploy(Deployments.run(appending(table, 2)));
+        try (LocalPipeline other = new LocalPipeline(bench.profile())) {
+            Report stale = other.deploy(Deployments.run(ModelDefinition.newBuilder(appending(table, 3)).setFrozenAt(compiled).build()));
+            assertThat(stale.model("events").getNotes()).contains(Plans.FROZEN);
+        }
 
         assertThat(bench.sql("SELECT batch FROM " + table + " ORDER BY 1")).containsExactly("0", "1", "2");
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.dbt;
 
+import dev.lockstep.dbt.manifest.Inputs;
+
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.dbt.compile.Dbt;
@@ -49,7 +51,7 @@ record FolderRoute(Invocation invocation, ProjectFile project, Target target, Un
             return new Dbt(executable, target, profile, vars, options.environment())
                     .compile(
                             project,
-                            invocation.revealing(target).withVars(project.vars(invocation.vars())),
+                            new Inputs(invocation.revealing(target).withVars(project.vars(invocation.vars())), invocation.vars().entries().keySet(), Inputs.Origin.OWN_COMPILE),
                             options.select(),
                             options.exclude());
         }

@@ -1,5 +1,10 @@
 package dev.lockstep.dbt;
 
+import dev.lockstep.dbt.manifest.Inputs;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lockstep.dbt.jinja.Variables;
+import dev.lockstep.dbt.text.Yaml;
+
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.dbt.folder.ProjectFile;
 import dev.lockstep.dbt.folder.Switches;
@@ -71,19 +76,28 @@ record ManifestRoute(Invocation invocation, Header header, Optional<ProjectFile>
             }
             return SavedCompile.read(header);
         }
-        if (invocation.vars().isPresent()) {
-            notes.add(
-                    "--vars must be those that dbt had, as they cannot change the SQL in",
-                    header.file().toString());
-        }
         Manifest manifest = new Manifest(header);
         manifest.checkCompiled();
-        Scope scope = invocation.revealing(target);
+        return new ManifestReader(manifest, target, inputs(notes)).read(null);
+    }
+
+    private Inputs inputs(Notes notes) {
+        Optional<Yaml> recorded = header.arguments().map(given -> given.path("vars")).filter(JsonNode::isObject).map(vars -> Yaml.parse("run_results.json", vars.toString()));
+        if (recorded.isPresent()) {
+            invocation.vars().entries().forEach((name, value) -> {
+                if (!value.json().equals(recorded.get().get(name).json())) {
+                    throw new BadInput(header.file() + " was not compiled with this value of " + name + ", and --vars cannot change its SQL; give them to `dbt compile`");
+                }
+            });
+        } else if (invocation.vars().isPresent()) {
+            notes.add("--vars must be those that dbt had, as they cannot change the SQL in", header.file().toString());
+        }
+        Yaml given = recorded.orElse(invocation.vars());
         // Without the project's own variables, a default in the template would be a guess.
-        Scope.Lookup vars = project.map(file -> file.vars(invocation.vars()))
-                .orElse((name, place) -> Optional.of(scope.vars()
+        Scope.Lookup vars = project.map(file -> file.vars(given))
+                .orElse((name, place) -> Optional.of(Variables.of(List.of(given))
                         .find(name, place)
                         .orElseThrow(() -> new OutsideSubset(place, "the variable " + name))));
-        return new ManifestReader(manifest, target, scope.withVars(vars)).read(null);
+        return new Inputs(invocation.revealing(target).withVars(vars), given.entries().keySet(), recorded.isPresent() ? Inputs.Origin.RECORDED_VARS : Inputs.Origin.UNKNOWN);
     }
 }

@@ -86,6 +86,19 @@ class CompileTest {
     }
 
     @Test
+    void aModelThatLooksForItsOwnTableIsRefusedOnceBothPassesGiveOneForm() {
+        Sample manifests = Sample.empty(folder.resolve("manifests"));
+        sample.environment.put("MANIFESTS", manifests.root.toString());
+        String first = Sample.manifest("lending-first").replace("{{ newer('id') }}", "{% if load_relation(this) %}{% endif %}");
+        String filter = "where id > (select max(id) from `lending`.`renewals`)";
+        manifests.file("lending-first.json", first).file("lending-second.json", Sample.manifest("lending-second"));
+        assertThat(sample.model("renewals").getRefusal()).isNull();
+
+        manifests.file("lending-first.json", first.replace("from numbers(5) \"", "from numbers(5) " + filter + "\""));
+        assertThat(sample.model("renewals").getRefusal()).contains("looks for its own table");
+    }
+
+    @Test
     void worksOnACopyThatIsGoneAfterwards() {
         sample.file("macros/own.sql", "{% macro is_incremental() %}{{ return(false) }}{% endmacro %}");
         sample.vars = "{note: \"a'; $(b)\"}";

@@ -137,7 +137,8 @@ class FolderTest {
                 .project("models:\n  p:\n    persist_docs: {relation: true}")
                 .file("packages.yml", "packages: [{package: some/tools, version: 1}]")
                 .file("dbt_packages/tools/dbt_project.yml", "name: tools\non-run-end: '{{ report() }}'")
-                .file("snapshots/history.sql", "{% snapshot history %} select 1 {% endsnapshot %}")
+                .file("dbt_packages/tools/macros/m.sql", "{% materialization by_period, adapter='clickhouse' %}")
+.file("snapshots/history.sql", "{% snapshot history %} select 1 {% endsnapshot %}")
                 .file("models/forecast.py", "def model(dbt, session): pass")
                 .model("odd", "{{ config(materialized='by_period') }} select 1")
                 .model("m", "select * from {{ ref('odd') }}")
@@ -145,6 +146,7 @@ class FolderTest {
                 .read();
 
         assertThat(project.models()).hasSize(1);
+        assertThat(Sample.model(project, "m").getConfig()).as("dbt takes a dictionary without + for a folder").isEmpty();
         assertThat(Sample.model(project, "m").getParents()).containsExactly(new RelationName("", "s", "odd"));
         assertThat(project.notes())
                 .contains(

@@ -72,7 +72,7 @@ record IncrementalPlanner(Subject subject) {
                     Mark.newBuilder(mark).setDefinition(definition).build(), tables.shape());
             mark = Details.with(mark, Details.QUERY, tables.query());
         }
-        if (reason.isEmpty()) {
+        if (reason.isEmpty() || !new Watermark(subject, table).mayRun()) {
             subject.annotate(table, mark, Optional.empty());
             return subject.kept(table, mark);
         }

@@ -1,5 +1,8 @@
 package dev.lockstep.clickhouse.materialization;
 
+import java.util.HashMap;
+import dev.lockstep.core.planning.Moments;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -38,11 +41,9 @@ final class TablePlanner {
         this.draft = subject.draft();
         this.shape = Shape.of(subject.spec());
         this.query = subject.spec().sql();
-        this.definition = Hashes.of(
-                Stored.TABLE,
-                Spelling.of(query),
-                shape.spelling(),
-                subject.draft().settings());
+        Map<String, String> settings = new HashMap<>(draft.settings());
+        settings.replaceAll((name, value) -> steady(value));
+        this.definition = Hashes.of(Stored.TABLE, Spelling.of(steady(query)), shape.spelling(), settings);
     }
 
     Shape shape() {
@@ -51,7 +52,11 @@ final class TablePlanner {
 
     /** A hash of the query alone. */
     String query() {
-        return Hashes.of(Spelling.of(query));
+        return Hashes.of(Spelling.of(steady(query)));
+    }
+
+    private String steady(String text) {
+        return Moments.steady(subject.task().model(), text);
     }
 
     String definition() {

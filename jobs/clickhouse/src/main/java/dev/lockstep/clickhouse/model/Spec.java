@@ -28,6 +28,12 @@ import java.util.regex.Pattern;
 public final class Spec {
     private static final Pattern PRIVILEGE = Pattern.compile("[A-Za-z][A-Za-z ]*");
 
+    /** "4096", as an environment variable gives it, is 4096, except for the settings that name something. */
+    private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d*|true|false");
+
+    private static final Pattern TEXT_SETTING =
+            Pattern.compile("(.*_)?(comment|policy|disk|workload|token|tag|key|name|path|representation|delimiter)");
+
     private final ModelDefinition model;
     private final Config config;
 
@@ -99,7 +105,8 @@ public final class Spec {
             String value = section.required(name);
             Code code = Code.of(value);
             boolean quoted = code.size() == 1 && code.isKind(0, Token.Kind.STRING) && value.endsWith("'");
-            boolean text = section.raw(name).orElseThrow().isTextual();
+            boolean text = section.raw(name).orElseThrow().isTextual()
+                    && (!NUMBER.matcher(value).matches() || TEXT_SETTING.matcher(name).matches());
             values.put(name, text && !quoted ? Sql.literal(value) : value);
         }
         return values;

@@ -51,24 +51,4 @@ public final class Secrets {
     public String hide(String text) {
         return hiding.apply(text);
     }
-
-    /** Replaces in one pass, longest first, so that no replacement is itself replaced. */
-    private record Swap(Map<String, String> replacements, Pattern any) {
-        Swap(Map<String, String> replacements) {
-            this(
-                    replacements,
-                    Pattern.compile(replacements.keySet().stream()
-                            .sorted(Comparator.comparingInt(String::length).reversed())
-                            .map(Pattern::quote)
-                            .collect(Collectors.joining("|"))));
-        }
-
-        String apply(String text) {
-            return replacements.isEmpty()
-                    ? text
-                    : any.matcher(text)
-                            .replaceAll(
-                                    match -> Matcher.quoteReplacement(requireNonNull(replacements.get(match.group()))));
-        }
-    }
 }

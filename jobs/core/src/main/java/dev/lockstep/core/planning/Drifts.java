@@ -46,7 +46,7 @@ public final class Drifts {
         try {
             Plan plan = owned.stream().allMatch(lookup::untouched)
                     ? Plans.of(Outcome.UNCHANGED, "", List.of())
-                    : planner.plan(task(desired, model, observed), lookup);
+                    : planner.plan(task(desired, Moments.asStored(model, lookup).orElse(model), observed), lookup);
             if (plan.getOutcome() == Outcome.UNCHANGED) {
                 return drift.setDrifted(false)
                         .setReason("it matches its model again")

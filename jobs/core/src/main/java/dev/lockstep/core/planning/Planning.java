@@ -138,7 +138,7 @@ public final class Planning {
         Task task = task(model);
         Plan plan;
         try {
-            plan = planner.plan(task, lookup);
+            plan = withFormerMoments(task).orElseGet(() -> planner.plan(task, lookup));
         } catch (BadInput e) {
             // A pre-hook may make what the query reads.
             List<Step> hooks = Hooks.before(model, false, work.milestones());
@@ -148,13 +148,22 @@ public final class Planning {
             return first(hooks, Plans.of(Outcome.CREATED, "the relation does not exist", List.of()));
         }
         if (circumstances.situation().getSpent()) {
-            plan = Plans.noting(
-                    plan, "its SQL holds a query result from before the last run; compile again to advance it");
+            plan = Plans.noting(plan, Plans.FROZEN);
         }
         if (plan.getHold() != null && !release(plan)) {
             return plan;
         }
         return decorate(plan, task);
+    }
+
+    /** Present when a view differs only in when it was compiled. A run gives it the new values, as dbt does. */
+    private Optional<Plan> withFormerMoments(Task task) {
+        if (task.options().getCommand() == Command.RUN || task.options().getFullRefresh()) {
+            return Optional.empty();
+        }
+        return Moments.asStored(task.model(), lookup)
+                .map(former -> planner.plan(task(former), lookup))
+                .filter(plan -> plan.getOutcome() == Outcome.UNCHANGED || plan.getOutcome() == Outcome.ADOPTED);
     }
 
     private boolean release(Plan plan) {

@@ -12,6 +12,10 @@ import java.util.Set;
 
 /** Makes and reworks plans. */
 public final class Plans {
+    /** The note for an incremental that does not advance because its SQL is frozen. */
+    public static final String FROZEN = "its SQL holds a query result, so only `run` advances it, and only if nothing"
+            + " has written to it since the compile; compile again and run";
+
     private Plans() {}
 
     public static Plan of(Outcome outcome, String reason, List<Step> steps) {
@@ -34,9 +38,9 @@ public final class Plans {
     }
 
     static Plan noting(Plan plan, String note) {
-        List<String> notes = new ArrayList<>(plan.getNotes());
+        Set<String> notes = new LinkedHashSet<>(plan.getNotes());
         notes.add(note);
-        return Plan.newBuilder(plan).setNotes(notes).build();
+        return Plan.newBuilder(plan).setNotes(List.copyOf(notes)).build();
     }
 
     /** The relations that no other changeset may use while this one runs. */

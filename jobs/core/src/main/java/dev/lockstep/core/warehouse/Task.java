@@ -28,4 +28,9 @@ public record Task(
         int round,
         Set<String> milestones,
         boolean provisional,
-        boolean upstreamChanged) {}
+        boolean upstreamChanged) {
+    /** Whether one of the model's pre-hooks has run, which may have written to its relation. */
+    public boolean hooked() {
+        return milestones.stream().anyMatch(milestone -> milestone.startsWith("pre-hook"));
+    }
+}

@@ -1,5 +1,13 @@
 package dev.lockstep.core.testing;
 
+import org.awaitility.Awaitility;
+import dev.lockstep.core.admit.Deployment;
+import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.UUID;
+
+import java.time.temporal.ChronoUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.audit.Finding;
@@ -123,6 +131,62 @@ public abstract class WarehouseContract {
             assertThat(plan.models()).allMatch(model -> !model.getStatements().isEmpty());
             assertThat(plan.model("leaf").getNotes()).anyMatch(note -> note.startsWith("provisional"));
             assertThat(session.inspect(scope(one)).schemas()).doesNotContain(schemaName(one));
+        }
+    }
+
+    @Test
+    void frozenSqlRunsOnlyIfNothingHasWrittenSinceItsCompileWhateverTheLog() throws Exception {
+        String table = newSchema() + ".events";
+        withNewLog(Deployments.run(appending(table, numbers(1), null)));
+        // ClickHouse keeps whole seconds.
+        Instant first = Instant.now().truncatedTo(ChronoUnit.SECONDS).plusSeconds(1);
+        Instant second = first.plusMillis(1);
+        Awaitility.await().until(() -> Instant.now().isAfter(second));
+
+        withNewLog(Deployments.apply(appending(table, numbers(2), first)));
+        assertThat(count(table)).as("an apply, as in a rollback").isEqualTo(1);
+        withNewLog(Deployments.run(appending(table, numbers(2), first)));
+        assertThat(count(table)).isEqualTo(11);
+        for (Instant compiled : List.of(first, second)) {
+            Report again = withNewLog(Deployments.run(appending(table, numbers(2), compiled)));
+            assertThat(again.statements()).isEmpty();
+        }
+        assertThat(count(table)).isEqualTo(11);
+    }
+
+    @Test
+    void theTimeAndTheIdOfACompileAreNoChange() throws Exception {
+        String schema = newSchema();
+        withNewLog(Deployments.apply(stamped(schema, "2026-03-01 10:15:42")));
+
+        assertThat(outcomes(withNewLog(Deployments.apply(stamped(schema, "2026-03-02 08:00:07")))))
+                .containsOnly(Outcome.UNCHANGED);
+        withNewLog(Deployments.run(stamped(schema, "2026-03-03 09:30:11")));
+        assertThat(count(schema + ".below where seen = '2026-03-03 09:30:11' and built = seen")).isEqualTo(1);
+    }
+
+    private ModelDefinition appending(String table, String full, Instant frozenAt) {
+        return Models.of("incremental", table, full)
+                .config("incremental_strategy", "append")
+                .with(model -> model.setIncrementalSql(numbers(10)).setFrozenAt(frozenAt))
+                .build();
+    }
+
+    private static List<ModelDefinition> stamped(String schema, String time) {
+        String id = UUID.randomUUID().toString();
+        return Stream.of(
+                        Models.view(schema + ".above", "select '2020-01-01 00:00:00' as since, '%s' as seen, '%s' as run".formatted(time, id)),
+                        Models.table(schema + ".below", "select seen, '%s' as built from %s.above".formatted(time, schema))
+                                .parents(schema + ".above"))
+                .map(model -> model.with(edit -> edit.setMoments(Map.of(time, "time", id, "id"))).build())
+                .toList();
+    }
+
+    private Report withNewLog(Deployment deployment) {
+        try (LocalPipeline pipeline = new LocalPipeline(profile())) {
+            Report report = pipeline.deploy(deployment);
+            outcomes(report);
+            return report;
         }
     }
 

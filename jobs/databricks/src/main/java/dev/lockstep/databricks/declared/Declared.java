@@ -1,5 +1,7 @@
 package dev.lockstep.databricks.declared;
 
+import dev.lockstep.core.planning.Moments;
+
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Hashes;
@@ -69,9 +71,9 @@ public record Declared(
                 view,
                 Hashes.of(
                         view,
-                        Meaning.ofQuery(model.getSql()),
+                        Meaning.ofQuery(Moments.steady(model, model.getSql())),
                         Stream.concat(header.stream(), contract(model, config))
-                                .map(Meaning::ofCondition)
+                                .map(text -> Meaning.ofCondition(Moments.steady(model, text)))
                                 .toList()),
                 traits,
                 partitioning,

@@ -1,5 +1,7 @@
 package dev.lockstep.databricks.plan;
 
+import dev.lockstep.core.planning.Plans;
+
 import static dev.lockstep.databricks.sql.Sql.SQL;
 import static java.util.stream.Collectors.joining;
 
@@ -71,10 +73,11 @@ final class Advance {
         boolean advances = job.frozenAt() == 0
                 ? outdated || job.runs()
                 : job.runs()
-                        && (job.frozenAt() > job.markOf(existing).contents().frozenAt()
-                                || delivery.unfinished().isPresent());
+                        && (delivery.unfinished().isPresent()
+                                || (job.frozenAt() > job.markOf(existing).contents().frozenAt()
+                                        && (job.task().hooked() || delivery.lastWrite() < job.frozenAt())));
         if (!advances && (outdated || job.runs())) {
-            draft.note("its incremental SQL holds a frozen query result; compile again and use run to advance it");
+            draft.note(Plans.FROZEN);
         }
         if (!advances && !outdated && !job.reshaped(existing)) {
             return Upkeep.plan(job, existing);

@@ -1,5 +1,8 @@
 package dev.lockstep.databricks.plan;
 
+import dev.lockstep.events.RelationName;
+
+import static dev.lockstep.databricks.sql.Sql.SQL;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
@@ -27,6 +30,7 @@ import java.util.stream.Stream;
  */
 record Delivery(Job job, Existing existing, Strategy strategy) {
     private static final String SIZE = "rows before the batch of round ";
+    private static final String WRITES = "WRITE|MERGE|UPDATE|SELECT|REPLACE TABLE|COPY|RESTORE|CLONE";
     private static final String FENCE = Property.RESERVED + "fence";
     private static final String FENCED = "fenced in round ";
 
@@ -44,8 +48,7 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     Optional<Plan> settle() {
         int round = job.task().round();
         // Pre-hooks take a round of their own, ahead of the batch.
-        boolean hooked = job.task().milestones().stream().anyMatch(milestone -> milestone.startsWith("pre-hook"));
-        if (strategy.repeatable() || (unfinished().isEmpty() && round <= (hooked ? 1 : 0))) {
+        if (strategy.repeatable() || (unfinished().isEmpty() && round <= (job.task().hooked() ? 1 : 0))) {
             return Optional.empty();
         }
         if (!job.done(fenced(round - 1))) {
@@ -90,6 +93,21 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
                 .map(Memory::batch)
                 .map(noted -> noted.substring(0, noted.lastIndexOf('.') + 1))
                 .filter(label -> !label.isEmpty() && (!job.runs() || label.equals(own())));
+    }
+
+    /** When rows last came, whoever wrote them, in milliseconds. Without a history, any change of the table counts. */
+    long lastWrite() {
+        RelationName name = job.name();
+        String query = hasHistory()
+                ? "SELECT coalesce(max(unix_millis(`timestamp`)), 0) FROM (DESCRIBE HISTORY %s) WHERE operation RLIKE '%s'"
+                        .formatted(existing.target().sql(), WRITES)
+                : "SELECT unix_millis(last_altered) FROM system.information_schema.tables WHERE table_catalog = %s AND table_schema = %s AND table_name = %s"
+                        .formatted(SQL.literal(name.getCatalog()), SQL.literal(name.getSchemaName()), SQL.literal(name.getName()));
+        Answer answer = job.catalog().ask(new Probe(Actions.SHOW, query, Map.of()));
+        if (answer.getRows().isEmpty()) {
+            throw job.declared().invalid("its SQL holds a query result, and it is unknown when its table was last written: " + answer.getError());
+        }
+        return Long.parseLong(answer.getRows().get(0).get(0));
     }
 
     private boolean hasHistory() {

@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.compile;
 
+import dev.lockstep.dbt.manifest.Inputs;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -60,14 +62,14 @@ public record Dbt(Path executable, Target target, Profile profile, String vars, 
                 .findFirst();
     }
 
-    public Compiled compile(ProjectFile project, Scope scope, List<String> select, List<String> exclude) {
+    public Compiled compile(ProjectFile project, Inputs inputs, List<String> select, List<String> exclude) {
         try (Scratch scratch = new Scratch(Files.createTempDirectory("lockstep-dbt"))) {
             ProjectCopy copy = new ProjectCopy(scratch.folder().resolve("project"), project);
             List<String> first = new ArrayList<>(List.of("--full-refresh"));
             select.forEach(selector -> first.addAll(List.of("--select", selector)));
             Stream.concat(exclude.stream(), NOT_MODELS.stream())
                     .forEach(selector -> first.addAll(List.of("--exclude", selector)));
-            ManifestReader reader = new ManifestReader(run(scratch.folder(), copy, first), target, scope);
+            ManifestReader reader = new ManifestReader(run(scratch.folder(), copy, first), target, inputs);
             SecondPass pass = reader.secondPass();
             if (pass.isEmpty()) {
                 return reader.read(null);

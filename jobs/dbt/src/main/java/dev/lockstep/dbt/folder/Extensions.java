@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.folder;
 
+import java.util.HashSet;
+
 import dev.lockstep.dbt.folder.ProjectFile.Folder;
 import dev.lockstep.dbt.folder.ProjectFile.Found;
 import dev.lockstep.dbt.graph.Check;
@@ -46,17 +48,25 @@ final class Extensions {
                 throw new OutsideSubset(Place.of(name), "this file");
             }
         }
-        checkPackages(project, notes);
+        List<ProjectFile> installed = project.packages();
+        checkPackages(project, installed, notes);
+        Map<String, Place> macros = macros(project);
+        macros.forEach((name, place) -> {
+            if (RELIED_ON.stream().anyMatch(new Overrides(adapter, Set.of(name), Set.of())::replaces)) {
+                throw new OutsideSubset(place, "a macro that overrides " + name);
+            }
+        });
+        Set<String> packaged = new HashSet<>();
+        installed.forEach(dependency -> packaged.addAll(macros(dependency).keySet()));
+        return new Overrides(adapter, macros.keySet(), packaged);
+    }
+
+    private static Map<String, Place> macros(ProjectFile project) {
         Map<String, Place> macros = new HashMap<>();
         Stream.concat(project.files(Folder.MACRO).stream(), project.files(Folder.TEST).stream())
                 .filter(found -> found.extension().equals("sql"))
                 .forEach(found -> readMacros(found, macros));
-        macros.forEach((name, place) -> {
-            if (RELIED_ON.stream().anyMatch(new Overrides(adapter, Set.of(name))::replaces)) {
-                throw new OutsideSubset(place, "a macro that overrides " + name);
-            }
-        });
-        return new Overrides(adapter, macros.keySet());
+        return macros;
     }
 
     private static void readMacros(Found found, Map<String, Place> macros) {
@@ -78,8 +88,7 @@ final class Extensions {
     }
 
     /** A package of macros changes nothing until a model calls one. */
-    private static void checkPackages(ProjectFile project, Notes notes) {
-        List<ProjectFile> installed = project.packages();
+    private static void checkPackages(ProjectFile project, List<ProjectFile> installed, Notes notes) {
         for (String name : List.of("packages.yml", "dependencies.yml")) {
             Path file = project.root().resolve(name);
             if (Files.exists(file)) {

@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.folder;
 
+import dev.lockstep.dbt.graph.Overrides;
+
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.BadInput;
@@ -52,7 +54,7 @@ record RenderedModel(Draft draft, Resource resource, Rendering full, Rendering i
         return new RenderedModel(draft, resource.withParents(parents), full, incremental, state);
     }
 
-    Model finish(Ephemerals ephemerals, ObjectNode properties) {
+    Model finish(Ephemerals ephemerals, ObjectNode properties, Overrides overrides) {
         Code code = full.inlined(ephemerals);
         return new Model(
                 resource.id(),
@@ -60,6 +62,6 @@ record RenderedModel(Draft draft, Resource resource, Rendering full, Rendering i
                 properties,
                 code,
                 resource.incremental() ? incremental.inlined(ephemerals) : code,
-                state);
+                overrides.invalid(resource).orElse(state), Map.of());
     }
 }

@@ -78,6 +78,10 @@ public final class Configs {
                 : value.toString();
     }
 
+    public static boolean hasContract(JsonNode config) {
+        return config.path("contract").path("enforced").asBoolean();
+    }
+
     /** A list's elements, where any other value counts as a list of one. */
     public static List<JsonNode> elements(JsonNode value) {
         List<JsonNode> elements = new ArrayList<>();

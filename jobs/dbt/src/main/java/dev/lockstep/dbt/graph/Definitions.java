@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.graph;
 
+import java.util.Comparator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -95,6 +97,10 @@ public final class Definitions {
         State state = model.state();
         List<ColumnDefinition> columns = new ArrayList<>();
         properties.path("columns").forEach(column -> columns.add(column(column)));
+        // Only a contract gives their order a meaning, and a tool that sorts a manifest's keys changes it.
+        if (!Configs.hasContract(model.config())) {
+            columns.sort(Comparator.comparing(ColumnDefinition::getName));
+        }
         return new ModelDefinition(
                 resource.name(),
                 resource.relation(),
@@ -113,7 +119,8 @@ public final class Definitions {
                 state.kind() == State.Kind.FROZEN ? Instant.parse(state.detail()) : null,
                 false,
                 state.kind() == State.Kind.REFUSED ? state.detail() : null,
-                resource.path());
+                resource.path(),
+model.moments());
     }
 
     private static ColumnDefinition column(JsonNode column) {

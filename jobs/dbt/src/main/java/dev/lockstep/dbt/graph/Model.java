@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.graph;
 
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
@@ -9,8 +11,9 @@ import java.util.List;
  * @param id that of its {@link Resource}
  * @param properties description, columns (a list) and constraints
  * @param incremental the same as {@code full} where there is no other form
+ * @param moments the texts that tell only when it was compiled, each with a name that stays
  */
-public record Model(String id, ObjectNode config, ObjectNode properties, Code full, Code incremental, State state) {
+public record Model(String id, ObjectNode config, ObjectNode properties, Code full, Code incremental, State state, Map<String, String> moments) {
     /** One form of a model. Empty SQL means that the form is not known. */
     public record Code(String sql, List<String> preHooks, List<String> postHooks) {
         public static final Code UNKNOWN = new Code("", List.of(), List.of());

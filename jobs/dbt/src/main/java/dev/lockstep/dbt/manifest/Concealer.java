@@ -56,7 +56,7 @@ final class Concealer {
                 hide(model.properties()),
                 hide(model.full()),
                 hide(model.incremental()),
-                model.state());
+                model.state(), model.moments());
     }
 
     Check hide(Check check) {

@@ -1,5 +1,11 @@
 package dev.lockstep.dbt.manifest;
 
+import java.util.TreeMap;
+
+import dev.lockstep.dbt.graph.Configs;
+import java.util.HashSet;
+import java.util.TreeSet;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.core.model.BadInput;
@@ -30,11 +36,34 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds both forms of a manifest's model, with its hooks rendered. It never guesses which form a manifest holds. */
-record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
+record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs) {
+    private static final String NEEDS_DBT = "a manifest holds one form of an incremental model and no rendered hooks,"
+            + " and Lockstep cannot render the rest of this one; run `lockstep compile` in the project, and deploy the"
+            + " file that it saves";
+
     record Both(Code full, Code incremental, State state) {}
 
     /** Empty when it takes dbt to render them. */
     Optional<Both> alone(Node node) {
+        Set<String> doubts = new HashSet<>();
+        return alone(node, doubts).filter(both -> doubts.isEmpty());
+    }
+
+    /** For a model that neither Lockstep nor a second pass has rendered. */
+    Both needsDbt(Node node) {
+        Set<String> doubts = new TreeSet<>();
+        return refused(alone(node, doubts).isEmpty()
+                ? NEEDS_DBT
+                : "the manifest does not show which value dbt had for " + String.join(", ", doubts)
+                        + "; give it with --vars or in the environment, or deploy the file that `lockstep compile` saves");
+    }
+
+    /** Adds to {@code doubts} the variables that it has read and that dbt's SQL does not vouch for. */
+    private Optional<Both> alone(Node node, Set<String> doubts) {
+        Optional<State> invalid = overrides.invalid(graph.get(node.id()));
+        if (invalid.isPresent()) {
+            return Optional.of(new Both(Code.UNKNOWN, Code.UNKNOWN, invalid.get()));
+        }
         Optional<String> compiled = node.compiled();
         if (compiled.isEmpty()) {
             return Optional.of(refused("dbt did not compile it; compile again with this model selected"));
@@ -50,21 +79,48 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
                     refused(
                             "its SQL depends on --full-refresh, and only an incremental model can have two forms; use a var() in its place, or leave the model to dbt with --exclude"));
         }
+        if (hasLostColumnOrder(node)) {
+            return Optional.of(refused("its contract orders its columns, and the manifest's keys have been sorted since dbt wrote it; deploy the file as dbt writes it"));
+        }
         boolean twoForms = isIncremental(node) && traits(node).contains(Trait.FORM);
         if (!twoForms && texts(hooks).noneMatch(Template::hasJinja)) {
             Code code = new Code(compiled.get(), hooks.before(), hooks.after());
             return Optional.of(new Both(code, code, state(node)));
         }
         return inSubset(() -> {
-                    Code full = render(node, twoForms, hooks, Form.FULL);
-                    return new Both(
-                            full,
-                            isIncremental(node) ? render(node, twoForms, hooks, Form.INCREMENTAL) : full,
-                            state(node));
+                    Scope scope = scope(node, doubts);
+                    Code full = render(node, twoForms, hooks, Form.FULL, scope);
+                    Code incremental = isIncremental(node) ? render(node, twoForms, hooks, Form.INCREMENTAL, scope) : full;
+                    return new Both(full, incremental, state(node));
                 })
-                // Agreeing with dbt on one form shows that both were rendered with the variables that dbt had.
-                .filter(both -> Stream.of(both.full(), both.incremental())
-                        .anyMatch(code -> sameSql(code.sql(), compiled.get())));
+                .filter(both -> !twoForms || agrees(node, doubts));
+    }
+
+    /** Agreeing with dbt on one form shows that the variables in that form are those that dbt had. */
+    private boolean agrees(Node node, Set<String> doubts) {
+        for (Form form : Form.values()) {
+            Set<String> read = new HashSet<>();
+            Code code = render(node, true, new HookList(List.of(), List.of()), form, scope(node, read));
+            if (sameSql(code.sql(), node.compiled().orElseThrow())) {
+                doubts.removeAll(read);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Scope scope(Node node, Set<String> doubts) {
+        return inputs.doubting(!node.packageName().equals(manifest.project()), doubts);
+    }
+
+    /** What the model holds of {@code run_started_at} and {@code invocation_id}. Hooks come from the second pass. */
+    Map<String, String> moments(Node node, Code full, Stream<Manifest> passes) {
+        String rendered = full.sql() + full.preHooks() + node.config();
+        String source = source(node) + HookList.of(node.config()).before();
+        boolean readsClock = manifest.macros().traits(source).contains(Trait.CLOCK);
+        Map<String, String> moments = new TreeMap<>();
+        passes.forEach(pass -> pass.compilation().moments(rendered, readsClock, source).forEach(moments::putIfAbsent));
+        return moments;
     }
 
     /** {@code node} was compiled in its full form, and {@code again} as {@link SecondPass} describes. */
@@ -106,17 +162,19 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
 
     /** A text that is no model, such as a run hook. Empty when it takes dbt. */
     Optional<String> text(Node node, String text) {
+        Set<String> doubts = new HashSet<>();
         return !Template.hasJinja(text)
                 ? Optional.of(text)
                 : inSubset(() -> Template.parse(text, Place.of(node.path()))
-                        .render(Variables.rendering(scope.with(catalogue(node).reader(null))), Form.FULL));
+                        .render(Variables.rendering(scope(node, doubts).with(catalogue(node).reader(null))), Form.FULL))
+                        .filter(rendered -> doubts.isEmpty());
     }
 
-    static Both refused(String reason) {
+    private static Both refused(String reason) {
         return new Both(Code.UNKNOWN, Code.UNKNOWN, new State(State.Kind.REFUSED, reason));
     }
 
-    private Code render(Node node, boolean withSql, HookList hooks, Form form) {
+    private Code render(Node node, boolean withSql, HookList hooks, Form form, Scope scope) {
         Resource resource = graph.get(node.id());
         Template template = Template.file(withSql ? node.raw() : "", Place.of(node.path()));
         Rendering rendering = Rendering.of(resource, template, hooks, form, catalogue(node), scope);
@@ -156,20 +214,33 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Scope scope) {
         }
     }
 
+    private boolean hasLostColumnOrder(Node node) {
+        JsonNode columns = node.json().path("columns");
+        return manifest.isSorted()
+                && inputs.origin() != Inputs.Origin.OWN_COMPILE
+                && Configs.hasContract(node.config())
+                && columns.size() > 1
+                && Node.hasSortedKeys(columns);
+    }
+
     private State state(Node node) {
         Set<Trait> traits = isIncremental(node) ? traits(node) : Set.of();
         return traits.contains(Trait.QUERY) || traits.contains(Trait.CLOCK)
-                ? new State(State.Kind.FROZEN, manifest.header().compiledAt().toString())
+                ? new State(State.Kind.FROZEN, manifest.compilation().started().toString())
                 : State.READY;
     }
 
-    /** Those of the model and of the ephemeral models that it takes in. */
     private Set<Trait> traits(Node node) {
+        return manifest.macros().traits(source(node));
+    }
+
+    /** That of the model and of the ephemeral models that it takes in. */
+    private String source(Node node) {
         StringBuilder text = new StringBuilder(node.raw());
         graph.ephemerals(graph.get(node.id()).parents().keySet())
                 .forEach(inlined ->
                         text.append(manifest.find(inlined.id()).orElseThrow().raw()));
-        return manifest.macros().traits(text.toString());
+        return text.toString();
     }
 
     private boolean sameSql(String one, String other) {

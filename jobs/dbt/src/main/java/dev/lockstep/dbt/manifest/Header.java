@@ -1,5 +1,9 @@
 package dev.lockstep.dbt.manifest;
 
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.dbt.profile.Target;
@@ -74,7 +78,7 @@ public record Header(Path file, JsonNode metadata) {
     }
 
     private void checkTargetName(Target target) {
-        target().filter(name -> !name.equals(target.name())).ifPresent(name -> {
+        target().or(() -> arguments().map(given -> given.path("target").textValue())).filter(name -> !name.equals(target.name())).ifPresent(name -> {
             throw place().error("was compiled for the target " + name
                     + ", and its SQL may depend on that; run `lockstep compile --target " + target.name() + "`");
         });
@@ -84,11 +88,28 @@ public record Header(Path file, JsonNode metadata) {
         return (target.catalog().isEmpty() ? "" : target.catalog() + ".") + target.schema();
     }
 
-    /** No later than any query that the compile ran. */
-    Instant compiledAt() {
+    /** The arguments of the command that wrote the manifest, if its {@code run_results.json} is still beside it. */
+    public Optional<JsonNode> arguments() {
+        Path results = file.resolveSibling("run_results.json");
+        Map<String, JsonNode> members = new HashMap<>();
+        if (Files.isRegularFile(results)) {
+            JsonFile.read(results, JSON, (name, parser) -> {
+                if (name.equals("metadata") || name.equals("args")) {
+                    members.put(name, JsonFile.tree(parser));
+                }
+                return true;
+            });
+        }
+        return text("invocation_id")
+                .filter(members.getOrDefault("metadata", JSON.missingNode()).path("invocation_id").asText()::equals)
+                .map(id -> members.get("args"));
+    }
+
+    Compilation compilation() {
         try {
-            return Instant.parse(
-                    text("invocation_started_at").or(() -> text("generated_at")).orElse(""));
+            return new Compilation(
+                    Instant.parse(text("invocation_started_at").or(() -> text("generated_at")).orElse("")),
+                    text("invocation_id").orElse(""));
         } catch (DateTimeParseException e) {
             throw place().error("does not say when it was generated; compile it again");
         }

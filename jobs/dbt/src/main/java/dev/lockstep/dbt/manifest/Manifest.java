@@ -1,5 +1,8 @@
 package dev.lockstep.dbt.manifest;
 
+import dev.lockstep.dbt.profile.Adapter;
+import dev.lockstep.dbt.graph.Overrides;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -20,15 +23,19 @@ public final class Manifest {
 
     private final Header header;
     private final String project;
+    private final Compilation compilation;
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final Macros macros = new Macros();
     private final Set<String> ownMacros = new HashSet<>();
+    private final Set<String> otherMacros = new HashSet<>();
     private final Set<String> variables = new HashSet<>();
     private int models;
+    private boolean sorted = true;
 
     public Manifest(Header header) {
         this.header = header;
         this.project = header.project();
+        this.compilation = header.compilation();
         JsonFile.read(header.file(), Header.JSON, (section, parser) -> {
             switch (section) {
                 case "nodes", "sources", "functions" -> JsonFile.members(parser, this::node);
@@ -48,6 +55,7 @@ public final class Manifest {
             throw header.place().error("the node " + id + " is not as dbt writes it; compile again");
         }
         findVariables(json.path("raw_code").asText("") + json.path("unrendered_config") + json.path("config"));
+        sorted = sorted && Node.hasSortedKeys(json);
         Node node = Node.of(id, json);
         if (node.config().path("enabled").asBoolean(true)) {
             nodes.put(id, node);
@@ -66,6 +74,8 @@ public final class Manifest {
         findVariables(text);
         if (owner.equals(project) && !macro.path("original_file_path").asText().endsWith(SecondPass.MACRO_FILE)) {
             ownMacros.add(name.replace(SecondPass.RENAMED, ""));
+        } else {
+            otherMacros.add(name);
         }
         return true;
     }
@@ -76,6 +86,10 @@ public final class Manifest {
 
     Header header() {
         return header;
+    }
+
+    Compilation compilation() {
+        return compilation;
     }
 
     String project() {
@@ -98,9 +112,13 @@ public final class Manifest {
         return macros;
     }
 
-    /** The names of the project's own macros. */
-    Set<String> ownMacros() {
-        return ownMacros;
+    Overrides overrides(Adapter adapter) {
+        return new Overrides(adapter, ownMacros, otherMacros);
+    }
+
+    /** Whether a tool has sorted the keys since dbt wrote them. */
+    boolean isSorted() {
+        return sorted;
     }
 
     /** The environment variables that its code and config name. */

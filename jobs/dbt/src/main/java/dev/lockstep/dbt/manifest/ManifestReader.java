@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a project from its manifest, with dbt's own names, config and graph. */
 public final class ManifestReader {
     private static final Set<String> RESOURCES = Set.of("model", "source", "seed", "snapshot", "function");
-    private static final String NEEDS_DBT = "a manifest holds one form of an incremental model and no rendered hooks,"
-            + " and Lockstep cannot render the rest of this one; run `lockstep compile` in the project, and deploy the"
-            + " file that it saves";
 
     private final Manifest manifest;
     private final Adapter adapter;
@@ -47,16 +44,16 @@ public final class ManifestReader {
     private final List<Node> built;
     private final Map<String, Forms.Both> known = new HashMap<>();
 
-    /** {@code scope} gives secrets by value, as dbt had them: all text is concealed in one place, at the end. */
-    public ManifestReader(Manifest manifest, Target target, Scope scope) {
+    /** {@code inputs} give secrets by value, as dbt had them: all text is concealed in one place, at the end. */
+    public ManifestReader(Manifest manifest, Target target, Inputs inputs) {
         this.manifest = manifest;
         adapter = target.adapter();
-        overrides = new Overrides(adapter, manifest.ownMacros());
+        overrides = manifest.overrides(adapter);
         resources = manifest.all().stream()
                 .filter(node -> RESOURCES.contains(node.type()))
                 .map(this::resource)
                 .toList();
-        forms = new Forms(manifest, new Graph(resources), overrides, scope);
+        forms = new Forms(manifest, new Graph(resources), overrides, inputs);
         tests = new ManifestTests(manifest, overrides);
         concealer = new Concealer(target, manifest.variables());
         resources.forEach(concealer::checkNames);
@@ -87,9 +84,9 @@ public final class ManifestReader {
         for (Node node : built) {
             Forms.Both both = Optional.ofNullable(known.get(node.id()))
                     .or(() -> again(node, second).flatMap(again -> forms.withDbt(node, again)))
-                    .orElseGet(() -> Forms.refused(NEEDS_DBT));
+                    .orElseGet(() -> forms.needsDbt(node));
             models.add(concealer.hide(new Model(
-                    node.id(), node.config(), properties(node), both.full(), both.incremental(), both.state())));
+                    node.id(), node.config(), properties(node), both.full(), both.incremental(), both.state(), forms.moments(node, both.full(), Stream.concat(Stream.of(manifest), Stream.ofNullable(second))))));
         }
         List<Check> checks = manifest.ofType("test").stream()
                 .flatMap(test -> tests.check(test, compiled(test, second), notes).stream())

@@ -1,5 +1,7 @@
 package dev.lockstep.dbt.manifest;
 
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.dbt.graph.Configs;
@@ -19,6 +21,11 @@ public record Node(String id, ObjectNode json) {
         json.withObjectProperty("config").removeIf(JsonNode::isNull);
         json.withObjectProperty("depends_on").retain("nodes");
         return new Node(id, json);
+    }
+
+    static boolean hasSortedKeys(JsonNode object) {
+        List<String> keys = object.propertyStream().map(Map.Entry::getKey).toList();
+        return keys.equals(keys.stream().sorted().toList());
     }
 
     /** model, test, operation and so on. */
