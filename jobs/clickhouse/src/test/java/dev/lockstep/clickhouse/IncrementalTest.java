@@ -6,7 +6,6 @@ import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -153,8 +152,10 @@ class IncrementalTest extends Scenario {
 
     @Test
     void aSettingInQuotesIsTheSameNumber() {
-        sql("CREATE TABLE $.t ENGINE = MergeTree PARTITION BY k ORDER BY id SETTINGS index_granularity = '4096' AS SELECT id, k, 0 AS v FROM $.src");
-        assertThat(reason(Outcome.ADOPTED, keyed("append").config("settings", Map.of("index_granularity", 4096)))).doesNotContain("SETTING");
+        sql(
+                "CREATE TABLE $.t ENGINE = MergeTree PARTITION BY k ORDER BY id SETTINGS index_granularity = '4096' AS SELECT id, k, 0 AS v FROM $.src");
+        assertThat(reason(Outcome.ADOPTED, keyed("append").config("settings", Map.of("index_granularity", 4096))))
+                .doesNotContain("SETTING");
         assertSettled(keyed("append").config("settings", Map.of("index_granularity", "4096")));
     }
 }

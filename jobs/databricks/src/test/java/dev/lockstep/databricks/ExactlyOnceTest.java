@@ -1,12 +1,10 @@
 package dev.lockstep.databricks;
 
-import java.time.Instant;
-import dev.lockstep.core.planning.Plans;
-
 import static dev.lockstep.databricks.Fixtures.incremental;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lockstep.core.planning.Plans;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.LocalPipeline;
@@ -19,6 +17,7 @@ import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.StepSubmitted;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -74,7 +73,9 @@ class ExactlyOnceTest {
         Instant compiled = Instant.now();
         bench.deploy(Deployments.run(appending(table, 2)));
         try (LocalPipeline other = new LocalPipeline(bench.profile())) {
-            Report stale = other.deploy(Deployments.run(ModelDefinition.newBuilder(appending(table, 3)).setFrozenAt(compiled).build()));
+            Report stale = other.deploy(Deployments.run(ModelDefinition.newBuilder(appending(table, 3))
+                    .setFrozenAt(compiled)
+                    .build()));
             assertThat(stale.model("events").getNotes()).contains(Plans.FROZEN);
         }
 

@@ -1,7 +1,5 @@
 package dev.lockstep.dbt;
 
-import dev.lockstep.dbt.manifest.Inputs;
-
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.dbt.compile.Dbt;
@@ -11,6 +9,7 @@ import dev.lockstep.dbt.folder.Switches;
 import dev.lockstep.dbt.graph.Compiled;
 import dev.lockstep.dbt.graph.Notes;
 import dev.lockstep.dbt.jinja.OutsideSubset;
+import dev.lockstep.dbt.manifest.Inputs;
 import dev.lockstep.dbt.profile.Target;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +50,10 @@ record FolderRoute(Invocation invocation, ProjectFile project, Target target, Un
             return new Dbt(executable, target, profile, vars, options.environment())
                     .compile(
                             project,
-                            new Inputs(invocation.revealing(target).withVars(project.vars(invocation.vars())), invocation.vars().entries().keySet(), Inputs.Origin.OWN_COMPILE),
+                            new Inputs(
+                                    invocation.revealing(target).withVars(project.vars(invocation.vars())),
+                                    invocation.vars().entries().keySet(),
+                                    Inputs.Origin.OWN_COMPILE),
                             options.select(),
                             options.exclude());
         }

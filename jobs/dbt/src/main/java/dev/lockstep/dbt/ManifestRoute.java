@@ -1,10 +1,6 @@
 package dev.lockstep.dbt;
 
-import dev.lockstep.dbt.manifest.Inputs;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lockstep.dbt.jinja.Variables;
-import dev.lockstep.dbt.text.Yaml;
-
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.dbt.folder.ProjectFile;
 import dev.lockstep.dbt.folder.Switches;
@@ -12,12 +8,15 @@ import dev.lockstep.dbt.graph.Compiled;
 import dev.lockstep.dbt.graph.Notes;
 import dev.lockstep.dbt.jinja.OutsideSubset;
 import dev.lockstep.dbt.jinja.Scope;
+import dev.lockstep.dbt.jinja.Variables;
 import dev.lockstep.dbt.manifest.Header;
+import dev.lockstep.dbt.manifest.Inputs;
 import dev.lockstep.dbt.manifest.Manifest;
 import dev.lockstep.dbt.manifest.ManifestReader;
 import dev.lockstep.dbt.manifest.SavedCompile;
 import dev.lockstep.dbt.profile.ProfilesFile;
 import dev.lockstep.dbt.profile.Target;
+import dev.lockstep.dbt.text.Yaml;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,15 +81,21 @@ record ManifestRoute(Invocation invocation, Header header, Optional<ProjectFile>
     }
 
     private Inputs inputs(Notes notes) {
-        Optional<Yaml> recorded = header.arguments().map(given -> given.path("vars")).filter(JsonNode::isObject).map(vars -> Yaml.parse("run_results.json", vars.toString()));
+        Optional<Yaml> recorded = header.arguments()
+                .map(given -> given.path("vars"))
+                .filter(JsonNode::isObject)
+                .map(vars -> Yaml.parse("run_results.json", vars.toString()));
         if (recorded.isPresent()) {
             invocation.vars().entries().forEach((name, value) -> {
                 if (!value.json().equals(recorded.get().get(name).json())) {
-                    throw new BadInput(header.file() + " was not compiled with this value of " + name + ", and --vars cannot change its SQL; give them to `dbt compile`");
+                    throw new BadInput(header.file() + " was not compiled with this value of " + name
+                            + ", and --vars cannot change its SQL; give them to `dbt compile`");
                 }
             });
         } else if (invocation.vars().isPresent()) {
-            notes.add("--vars must be those that dbt had, as they cannot change the SQL in", header.file().toString());
+            notes.add(
+                    "--vars must be those that dbt had, as they cannot change the SQL in",
+                    header.file().toString());
         }
         Yaml given = recorded.orElse(invocation.vars());
         // Without the project's own variables, a default in the template would be a guess.
@@ -98,6 +103,9 @@ record ManifestRoute(Invocation invocation, Header header, Optional<ProjectFile>
                 .orElse((name, place) -> Optional.of(Variables.of(List.of(given))
                         .find(name, place)
                         .orElseThrow(() -> new OutsideSubset(place, "the variable " + name))));
-        return new Inputs(invocation.revealing(target).withVars(vars), given.entries().keySet(), recorded.isPresent() ? Inputs.Origin.RECORDED_VARS : Inputs.Origin.UNKNOWN);
+        return new Inputs(
+                invocation.revealing(target).withVars(vars),
+                given.entries().keySet(),
+                recorded.isPresent() ? Inputs.Origin.RECORDED_VARS : Inputs.Origin.UNKNOWN);
     }
 }

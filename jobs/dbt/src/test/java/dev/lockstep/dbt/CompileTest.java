@@ -89,7 +89,8 @@ class CompileTest {
     void aModelThatLooksForItsOwnTableIsRefusedOnceBothPassesGiveOneForm() {
         Sample manifests = Sample.empty(folder.resolve("manifests"));
         sample.environment.put("MANIFESTS", manifests.root.toString());
-        String first = Sample.manifest("lending-first").replace("{{ newer('id') }}", "{% if load_relation(this) %}{% endif %}");
+        String first = Sample.manifest("lending-first")
+                .replace("{{ newer('id') }}", "{% if load_relation(this) %}{% endif %}");
         String filter = "where id > (select max(id) from `lending`.`renewals`)";
         manifests.file("lending-first.json", first).file("lending-second.json", Sample.manifest("lending-second"));
         assertThat(sample.model("renewals").getRefusal()).isNull();

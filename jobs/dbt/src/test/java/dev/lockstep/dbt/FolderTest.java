@@ -138,7 +138,7 @@ class FolderTest {
                 .file("packages.yml", "packages: [{package: some/tools, version: 1}]")
                 .file("dbt_packages/tools/dbt_project.yml", "name: tools\non-run-end: '{{ report() }}'")
                 .file("dbt_packages/tools/macros/m.sql", "{% materialization by_period, adapter='clickhouse' %}")
-.file("snapshots/history.sql", "{% snapshot history %} select 1 {% endsnapshot %}")
+                .file("snapshots/history.sql", "{% snapshot history %} select 1 {% endsnapshot %}")
                 .file("models/forecast.py", "def model(dbt, session): pass")
                 .model("odd", "{{ config(materialized='by_period') }} select 1")
                 .model("m", "select * from {{ ref('odd') }}")
@@ -146,7 +146,9 @@ class FolderTest {
                 .read();
 
         assertThat(project.models()).hasSize(1);
-        assertThat(Sample.model(project, "m").getConfig()).as("dbt takes a dictionary without + for a folder").isEmpty();
+        assertThat(Sample.model(project, "m").getConfig())
+                .as("dbt takes a dictionary without + for a folder")
+                .isEmpty();
         assertThat(Sample.model(project, "m").getParents()).containsExactly(new RelationName("", "s", "odd"));
         assertThat(project.notes())
                 .contains(

@@ -1,18 +1,17 @@
 package dev.lockstep.dbt;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import dev.lockstep.events.ModelDefinition;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.TreeMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,7 +36,8 @@ class ManifestTest {
     @CsvSource({"library, jobs/dbt/src/test/resources/projects/library", "examples, examples"})
     void bothRoutesGiveTheSameModels(String manifest, String project) {
         Sample sample = Sample.copyOf(Path.of(System.getProperty("lockstep.root"), project), folder)
-                .file(MANIFEST, Sample.manifest(manifest)).file(RESULTS, results(ID, "{}"));
+                .file(MANIFEST, Sample.manifest(manifest))
+                .file(RESULTS, results(ID, "{}"));
         Project direct = sample.read();
         Project compiled = sample.read(MANIFEST);
 
@@ -79,14 +79,17 @@ class ManifestTest {
     @Test
     void aVariableThatOnlyTheOtherFormReadsIsNeverGuessed() {
         Sample sample = library(text -> text).file(RESULTS, results(ID, "{\"grace_days\": 30}"));
-        assertThat(Sample.model(sample.read(MANIFEST), "loans").getIncrementalSql()).contains(") - 30");
+        assertThat(Sample.model(sample.read(MANIFEST), "loans").getIncrementalSql())
+                .contains(") - 30");
         sample.vars = "{grace_days: 5}";
         sample.refusal(MANIFEST).hasMessageContaining("was not compiled with this value of grace_days");
 
         sample.file(RESULTS, results("a later command", "{}"));
-        assertThat(Sample.model(sample.read(MANIFEST), "loans").getIncrementalSql()).contains(") - 5");
+        assertThat(Sample.model(sample.read(MANIFEST), "loans").getIncrementalSql())
+                .contains(") - 5");
         sample.vars = null;
-        assertThat(Sample.model(sample.read(MANIFEST), "loans").getRefusal()).contains("which value dbt had for var('grace_days')");
+        assertThat(Sample.model(sample.read(MANIFEST), "loans").getRefusal())
+                .contains("which value dbt had for var('grace_days')");
         assertThat(Sample.model(sample.read(MANIFEST), "fines").getRefusal()).isNull();
     }
 
@@ -96,17 +99,28 @@ class ManifestTest {
             "model","package_name":"library" | "model","package_name":"tools"      | var('grace_days')
             """)
     void norIsAHooksUnsetVariableOrOneThatAPackageMaySet(String part, String replacement, String name) {
-        assertThat(Sample.model(library(text -> text.replace(part, replacement)).read(MANIFEST), "loans").getRefusal())
+        assertThat(Sample.model(library(text -> text.replace(part, replacement)).read(MANIFEST), "loans")
+                        .getRefusal())
                 .contains("which value dbt had for " + name);
     }
 
     @Test
     void theTimeAndTheIdOfACompileGetNamesThatStay() {
-        Sample sample = library(text -> text.replace("-- One row per day.", "-- {{ run_started_at }} '2020-01-01 00:09:03'")
-                .replace("'dev' as target", "'%s', '2027-01-02 15:39:03.971502+00:00', '20261230T153903', '2027-01-01 00:00:00'".formatted(ID)));
+        Sample sample =
+                library(text -> text.replace("-- One row per day.", "-- {{ run_started_at }} '2020-01-01 00:09:03'")
+                        .replace(
+                                "'dev' as target",
+                                "'%s', '2027-01-02 15:39:03.971502+00:00', '20261230T153903', '2027-01-01 00:00:00'"
+                                        .formatted(ID)));
 
         assertThat(Sample.model(sample.read(MANIFEST), "fines").getMoments())
-                .isEqualTo(Map.of(ID, "invocation_id", "2027-01-02 15:39:03.971502", "0000-00-00 00:00:00.000000_0", "20261230T153903", "00000000T000000_-288"));
+                .isEqualTo(Map.of(
+                        ID,
+                        "invocation_id",
+                        "2027-01-02 15:39:03.971502",
+                        "0000-00-00 00:00:00.000000_0",
+                        "20261230T153903",
+                        "00000000T000000_-288"));
         assertThat(Sample.model(sample.read(MANIFEST), "members").getMoments()).isEmpty();
     }
 
@@ -128,11 +142,13 @@ class ManifestTest {
 
     @Test
     void aMistypedMaterializationIsRefusedOnBothRoutesIfItIsSelected() {
-        Sample sample = library(text -> text.replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"veiw\""))
+        Sample sample = library(
+                        text -> text.replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"veiw\""))
                 .model("live/long_loans_feed", "{{ config(materialized='veiw') }} select 1");
         for (String file : List.of("", MANIFEST)) {
             sample.exclude = List.of();
-            sample.refusal(file).hasMessageStartingWith("models/live/long_loans_feed.sql: there is no materialization veiw");
+            sample.refusal(file)
+                    .hasMessageStartingWith("models/live/long_loans_feed.sql: there is no materialization veiw");
             sample.exclude = List.of("long_loans_feed");
             assertThat(sample.read(file).models()).hasSize(5);
         }
@@ -182,8 +198,10 @@ class ManifestTest {
     void leavesPackagesTestsAndHooksAndOtherKindsOfModelsToDbt() {
         Project project = library(text -> text.replace("\"namespace\":null", "\"namespace\":\"tools\"")
                         .replace("operation\",\"package_name\":\"library", "operation\",\"package_name\":\"tools")
-                        .replace("\"macros\": {", "\"macros\": {\"m\": {\"name\": \"materialization_by_period_default\", \"package_name\": \"tools\"}")
-.replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"by_period\""))
+                        .replace(
+                                "\"macros\": {",
+                                "\"macros\": {\"m\": {\"name\": \"materialization_by_period_default\", \"package_name\": \"tools\"}")
+                        .replace("\"materialized\":\"materialized_view\"", "\"materialized\":\"by_period\""))
                 .read(MANIFEST);
 
         assertThat(project.spared()).extracting(RelationName::getName).contains("long_loans_feed");
@@ -199,11 +217,14 @@ class ManifestTest {
     }
 
     private Sample library(UnaryOperator<String> change) {
-        return Sample.copyOf("library", folder).file(MANIFEST, change.apply(Sample.manifest("library"))).file(RESULTS, results(ID, "{}"));
+        return Sample.copyOf("library", folder)
+                .file(MANIFEST, change.apply(Sample.manifest("library")))
+                .file(RESULTS, results(ID, "{}"));
     }
 
     private static String results(String invocation, String vars) {
-        return "{\"metadata\": {\"invocation_id\": \"%s\"}, \"results\": [], \"args\": {\"vars\": %s}}".formatted(invocation, vars);
+        return "{\"metadata\": {\"invocation_id\": \"%s\"}, \"results\": [], \"args\": {\"vars\": %s}}"
+                .formatted(invocation, vars);
     }
 
     private static JsonNode sorted(JsonNode json) {

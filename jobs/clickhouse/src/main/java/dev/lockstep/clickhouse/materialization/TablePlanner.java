@@ -1,8 +1,5 @@
 package dev.lockstep.clickhouse.materialization;
 
-import java.util.HashMap;
-import dev.lockstep.core.planning.Moments;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -19,11 +16,13 @@ import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Spelling;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.planning.Moments;
 import dev.lockstep.events.Command;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.RelationName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

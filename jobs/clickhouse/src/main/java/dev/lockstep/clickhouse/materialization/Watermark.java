@@ -1,17 +1,16 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.events.Answer;
-import dev.lockstep.events.Command;
-import java.time.Instant;
-import java.util.Map;
-import dev.lockstep.core.planning.Plans;
-import dev.lockstep.events.RelationName;
-import dev.lockstep.core.warehouse.Task;
-
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.planning.Plans;
+import dev.lockstep.core.warehouse.Task;
+import dev.lockstep.events.Answer;
+import dev.lockstep.events.Command;
+import dev.lockstep.events.RelationName;
+import java.time.Instant;
+import java.util.Map;
 
 /** SQL that holds a query result would take in rows again that have come since. The server tells whether any have. */
 record Watermark(Subject subject, Stored table) {
@@ -42,10 +41,15 @@ record Watermark(Subject subject, Stored table) {
     /** In whole seconds. */
     private long lastWrite() {
         RelationName name = table.name();
-        String query = LAST_WRITE.formatted(Sql.literal(name.getSchemaName()), Sql.literal(name.getName()), table.engine().hasParts());
+        String query = LAST_WRITE.formatted(
+                Sql.literal(name.getSchemaName()),
+                Sql.literal(name.getName()),
+                table.engine().hasParts());
         Answer answer = subject.draft().catalog().ask(Question.ROWS.about(query, Map.of()));
         if (answer.getRows().isEmpty()) {
-            throw subject.spec().invalid("its SQL holds a query result, and it is unknown when its table was last written: " + answer.getError());
+            throw subject.spec()
+                    .invalid("its SQL holds a query result, and it is unknown when its table was last written: "
+                            + answer.getError());
         }
         return Long.parseLong(answer.getRows().get(0).get(0));
     }

@@ -106,7 +106,8 @@ public final class Spec {
             Code code = Code.of(value);
             boolean quoted = code.size() == 1 && code.isKind(0, Token.Kind.STRING) && value.endsWith("'");
             boolean text = section.raw(name).orElseThrow().isTextual()
-                    && (!NUMBER.matcher(value).matches() || TEXT_SETTING.matcher(name).matches());
+                    && (!NUMBER.matcher(value).matches()
+                            || TEXT_SETTING.matcher(name).matches());
             values.put(name, text && !quoted ? Sql.literal(value) : value);
         }
         return values;

@@ -1,14 +1,10 @@
 package dev.lockstep.core.model;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Swaps secret values for the placeholders that stand for them in events, and back. */
 public final class Secrets {

@@ -1,17 +1,17 @@
 package dev.lockstep.core.planning;
 
+import dev.lockstep.core.model.Swap;
 import dev.lockstep.core.warehouse.Catalog;
-import java.util.stream.Collectors;
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.ObservedRelation;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import dev.lockstep.events.ModelDefinition;
-import dev.lockstep.events.ObservedRelation;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import dev.lockstep.core.model.Swap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps dbt's {@code run_started_at} and {@code invocation_id} from making a new definition at each compile. */
 public final class Moments {
@@ -39,7 +39,8 @@ public final class Moments {
         Map<String, String> former = new HashMap<>();
         model.getMoments().keySet().stream()
                 .filter(sql::contains)
-                .sorted(Comparator.comparingInt((String moment) -> sql.indexOf(moment)).thenComparing(moment -> moment))
+                .sorted(Comparator.comparingInt((String moment) -> sql.indexOf(moment))
+                        .thenComparing(moment -> moment))
                 .forEach(moment -> shapeOf(moment)
                         .matcher(stored)
                         .results()
@@ -49,7 +50,9 @@ public final class Moments {
                         .ifPresent(value -> former.put(moment, value)));
         return former.isEmpty()
                 ? Optional.empty()
-                : Optional.of(ModelDefinition.newBuilder(model).setSql(new Swap(former).apply(sql)).build());
+                : Optional.of(ModelDefinition.newBuilder(model)
+                        .setSql(new Swap(former).apply(sql))
+                        .build());
     }
 
     private static boolean isCompanion(ObservedRelation relation, ModelDefinition model) {
@@ -58,11 +61,13 @@ public final class Moments {
 
     private static Pattern shapeOf(String moment) {
         return Pattern.compile(moment.chars()
-                .mapToObj(each -> Character.digit(each, 16) >= 0 ? "\\p{XDigit}" : Pattern.quote(Character.toString(each)))
+                .mapToObj(each ->
+                        Character.digit(each, 16) >= 0 ? "\\p{XDigit}" : Pattern.quote(Character.toString(each)))
                 .collect(Collectors.joining("", "(?<!\\d)", "(?![\\d.])")));
     }
 
     private static boolean keepsQuery(ModelDefinition model) {
-        return !model.getMaterialized().equals("table") && !model.getMaterialized().equals("incremental");
+        return !model.getMaterialized().equals("table")
+                && !model.getMaterialized().equals("incremental");
     }
 }

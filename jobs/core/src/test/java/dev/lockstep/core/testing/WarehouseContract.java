@@ -1,15 +1,8 @@
 package dev.lockstep.core.testing;
 
-import org.awaitility.Awaitility;
-import dev.lockstep.core.admit.Deployment;
-import java.time.Instant;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.UUID;
-
-import java.time.temporal.ChronoUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.audit.Finding;
 import dev.lockstep.core.audit.Verifier;
 import dev.lockstep.core.model.Names;
@@ -27,9 +20,15 @@ import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.SchemaName;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** What every warehouse must do, through the real core. Each test gets schemas of its own. */
@@ -162,7 +161,8 @@ public abstract class WarehouseContract {
         assertThat(outcomes(withNewLog(Deployments.apply(stamped(schema, "2026-03-02 08:00:07")))))
                 .containsOnly(Outcome.UNCHANGED);
         withNewLog(Deployments.run(stamped(schema, "2026-03-03 09:30:11")));
-        assertThat(count(schema + ".below where seen = '2026-03-03 09:30:11' and built = seen")).isEqualTo(1);
+        assertThat(count(schema + ".below where seen = '2026-03-03 09:30:11' and built = seen"))
+                .isEqualTo(1);
     }
 
     private ModelDefinition appending(String table, String full, Instant frozenAt) {
@@ -175,10 +175,15 @@ public abstract class WarehouseContract {
     private static List<ModelDefinition> stamped(String schema, String time) {
         String id = UUID.randomUUID().toString();
         return Stream.of(
-                        Models.view(schema + ".above", "select '2020-01-01 00:00:00' as since, '%s' as seen, '%s' as run".formatted(time, id)),
-                        Models.table(schema + ".below", "select seen, '%s' as built from %s.above".formatted(time, schema))
+                        Models.view(
+                                schema + ".above",
+                                "select '2020-01-01 00:00:00' as since, '%s' as seen, '%s' as run".formatted(time, id)),
+                        Models.table(
+                                        schema + ".below",
+                                        "select seen, '%s' as built from %s.above".formatted(time, schema))
                                 .parents(schema + ".above"))
-                .map(model -> model.with(edit -> edit.setMoments(Map.of(time, "time", id, "id"))).build())
+                .map(model -> model.with(edit -> edit.setMoments(Map.of(time, "time", id, "id")))
+                        .build())
                 .toList();
     }
 

@@ -1,12 +1,11 @@
 package dev.lockstep.databricks.declared;
 
-import dev.lockstep.core.planning.Moments;
-
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.planning.Moments;
 import dev.lockstep.databricks.sql.Meaning;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.sql.Sql;

@@ -1,11 +1,10 @@
 package dev.lockstep.databricks.plan;
 
-import dev.lockstep.core.planning.Plans;
-
 import static dev.lockstep.databricks.sql.Sql.SQL;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.core.model.Config;
+import dev.lockstep.core.planning.Plans;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
 import dev.lockstep.databricks.catalog.Memory.State;
@@ -74,7 +73,10 @@ final class Advance {
                 ? outdated || job.runs()
                 : job.runs()
                         && (delivery.unfinished().isPresent()
-                                || (job.frozenAt() > job.markOf(existing).contents().frozenAt()
+                                || (job.frozenAt()
+                                                > job.markOf(existing)
+                                                        .contents()
+                                                        .frozenAt()
                                         && (job.task().hooked() || delivery.lastWrite() < job.frozenAt())));
         if (!advances && (outdated || job.runs())) {
             draft.note(Plans.FROZEN);

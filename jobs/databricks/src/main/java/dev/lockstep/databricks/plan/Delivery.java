@@ -1,8 +1,7 @@
 package dev.lockstep.databricks.plan;
 
-import dev.lockstep.events.RelationName;
-
 import static dev.lockstep.databricks.sql.Sql.SQL;
+
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
@@ -17,6 +16,7 @@ import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.Probe;
 import dev.lockstep.events.Recovery;
+import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
 import java.util.Comparator;
 import java.util.Map;
@@ -48,7 +48,8 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     Optional<Plan> settle() {
         int round = job.task().round();
         // Pre-hooks take a round of their own, ahead of the batch.
-        if (strategy.repeatable() || (unfinished().isEmpty() && round <= (job.task().hooked() ? 1 : 0))) {
+        if (strategy.repeatable()
+                || (unfinished().isEmpty() && round <= (job.task().hooked() ? 1 : 0))) {
             return Optional.empty();
         }
         if (!job.done(fenced(round - 1))) {
@@ -102,10 +103,15 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
                 ? "SELECT coalesce(max(unix_millis(`timestamp`)), 0) FROM (DESCRIBE HISTORY %s) WHERE operation RLIKE '%s'"
                         .formatted(existing.target().sql(), WRITES)
                 : "SELECT unix_millis(last_altered) FROM system.information_schema.tables WHERE table_catalog = %s AND table_schema = %s AND table_name = %s"
-                        .formatted(SQL.literal(name.getCatalog()), SQL.literal(name.getSchemaName()), SQL.literal(name.getName()));
+                        .formatted(
+                                SQL.literal(name.getCatalog()),
+                                SQL.literal(name.getSchemaName()),
+                                SQL.literal(name.getName()));
         Answer answer = job.catalog().ask(new Probe(Actions.SHOW, query, Map.of()));
         if (answer.getRows().isEmpty()) {
-            throw job.declared().invalid("its SQL holds a query result, and it is unknown when its table was last written: " + answer.getError());
+            throw job.declared()
+                    .invalid("its SQL holds a query result, and it is unknown when its table was last written: "
+                            + answer.getError());
         }
         return Long.parseLong(answer.getRows().get(0).get(0));
     }

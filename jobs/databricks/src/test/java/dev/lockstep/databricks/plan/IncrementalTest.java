@@ -168,7 +168,8 @@ class IncrementalTest {
                 .with(model -> model.setFrozenAt(Instant.ofEpochMilli(5)))
                 .build();
         Scene scene = new Scene().deployed(appended().build(), COLUMNS);
-        assertThat(sql(scene.answering(Actions.SHOW, List.of(List.of("6"))).run(frozen))).isEmpty();
+        assertThat(sql(scene.answering(Actions.SHOW, List.of(List.of("6"))).run(frozen)))
+                .isEmpty();
         Plan plan = scene.answering(Actions.SHOW, List.of(List.of("4"))).run(frozen);
         assertThat(sql(plan)).hasSize(3).startsWith("<ALTERED>").endsWith("<DONE>");
         assertThat(plan.getBuild()).isEqualTo("old");

@@ -1,7 +1,5 @@
 package dev.lockstep.dbt.compile;
 
-import dev.lockstep.dbt.manifest.Inputs;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,8 +9,8 @@ import dev.lockstep.core.model.Secrets;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.dbt.folder.ProjectFile;
 import dev.lockstep.dbt.graph.Compiled;
-import dev.lockstep.dbt.jinja.Scope;
 import dev.lockstep.dbt.manifest.Header;
+import dev.lockstep.dbt.manifest.Inputs;
 import dev.lockstep.dbt.manifest.Manifest;
 import dev.lockstep.dbt.manifest.ManifestReader;
 import dev.lockstep.dbt.manifest.Node;

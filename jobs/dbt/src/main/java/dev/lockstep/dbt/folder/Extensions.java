@@ -1,7 +1,5 @@
 package dev.lockstep.dbt.folder;
 
-import java.util.HashSet;
-
 import dev.lockstep.dbt.folder.ProjectFile.Folder;
 import dev.lockstep.dbt.folder.ProjectFile.Found;
 import dev.lockstep.dbt.graph.Check;
@@ -15,6 +13,7 @@ import dev.lockstep.dbt.text.Yaml;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -102,7 +102,8 @@ public final class FolderReader {
         }
         Ephemerals ephemerals = new Ephemerals(target.adapter(), new Graph(resources), ownSql::get);
         List<RenderedModel> built = rendered.stream().filter(this::isBuilt).toList();
-        List<Model> models = Parallel.map(built, model -> model.finish(ephemerals, properties(model, catalogue), overrides));
+        List<Model> models =
+                Parallel.map(built, model -> model.finish(ephemerals, properties(model, catalogue), overrides));
         List<Check> checks = checks(built, catalogue, ephemerals);
 
         described.forEach((model, entry) -> {

@@ -1,7 +1,5 @@
 package dev.lockstep.dbt.folder;
 
-import dev.lockstep.dbt.graph.Overrides;
-
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.BadInput;
@@ -12,6 +10,7 @@ import dev.lockstep.dbt.graph.HookList;
 import dev.lockstep.dbt.graph.Model;
 import dev.lockstep.dbt.graph.Model.Code;
 import dev.lockstep.dbt.graph.Model.State;
+import dev.lockstep.dbt.graph.Overrides;
 import dev.lockstep.dbt.graph.Rendering;
 import dev.lockstep.dbt.graph.Resource;
 import dev.lockstep.dbt.jinja.Scope;
@@ -62,6 +61,7 @@ record RenderedModel(Draft draft, Resource resource, Rendering full, Rendering i
                 properties,
                 code,
                 resource.incremental() ? incremental.inlined(ephemerals) : code,
-                overrides.invalid(resource).orElse(state), Map.of());
+                overrides.invalid(resource).orElse(state),
+                Map.of());
     }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.dbt.graph;
 
-import java.util.Comparator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +18,7 @@ import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +119,7 @@ public final class Definitions {
                 false,
                 state.kind() == State.Kind.REFUSED ? state.detail() : null,
                 resource.path(),
-model.moments());
+                model.moments());
     }
 
     private static ColumnDefinition column(JsonNode column) {

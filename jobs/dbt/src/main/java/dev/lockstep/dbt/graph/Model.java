@@ -1,9 +1,8 @@
 package dev.lockstep.dbt.graph;
 
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A model that Lockstep builds, rendered but still in dbt's spelling.
@@ -13,7 +12,14 @@ import java.util.List;
  * @param incremental the same as {@code full} where there is no other form
  * @param moments the texts that tell only when it was compiled, each with a name that stays
  */
-public record Model(String id, ObjectNode config, ObjectNode properties, Code full, Code incremental, State state, Map<String, String> moments) {
+public record Model(
+        String id,
+        ObjectNode config,
+        ObjectNode properties,
+        Code full,
+        Code incremental,
+        State state,
+        Map<String, String> moments) {
     /** One form of a model. Empty SQL means that the form is not known. */
     public record Code(String sql, List<String> preHooks, List<String> postHooks) {
         public static final Code UNKNOWN = new Code("", List.of(), List.of());

@@ -1,10 +1,9 @@
 package dev.lockstep.dbt.graph;
 
-import java.util.Optional;
-
 import dev.lockstep.dbt.graph.Model.State;
 import dev.lockstep.dbt.profile.Adapter;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -33,15 +32,18 @@ public record Overrides(Adapter adapter, Set<String> macros, Set<String> package
 
     /** True for a materialization that the project or a package adds, or that the project has rewritten. */
     public boolean isCustom(String materialization) {
-        return defines(macros, materialization) || (!adapter.ships(materialization) && defines(packaged, materialization));
+        return defines(macros, materialization)
+                || (!adapter.ships(materialization) && defines(packaged, materialization));
     }
 
     /** For a model that is not {@link #isCustom}: present when nothing defines its materialization. */
     public Optional<State> invalid(Resource model) {
         return adapter.ships(model.materialized())
                 ? Optional.empty()
-                : Optional.of(new State(State.Kind.INVALID, model.path() + ": there is no materialization " + model.materialized()
-                        + " in dbt-" + adapter.type() + ", the project or its packages; check its spelling"));
+                : Optional.of(new State(
+                        State.Kind.INVALID,
+                        model.path() + ": there is no materialization " + model.materialized() + " in dbt-"
+                                + adapter.type() + ", the project or its packages; check its spelling"));
     }
 
     private boolean defines(Set<String> names, String materialization) {

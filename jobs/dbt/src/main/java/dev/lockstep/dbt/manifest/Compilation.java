@@ -1,16 +1,15 @@
 package dev.lockstep.dbt.manifest;
 
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.TreeMap;
-
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * One run of {@code dbt compile}.
@@ -18,8 +17,8 @@ import java.util.regex.MatchResult;
  * @param started no later than any query that it ran
  */
 record Compilation(Instant started, String id) {
-    private static final Pattern TIME =
-            Pattern.compile("(?<!\\d)(\\d{4})[-/]?(\\d\\d)[-/]?(\\d\\d)[ T_]?(\\d\\d):?(\\d\\d):?(\\d\\d)(\\.\\d+)?(?!\\d)");
+    private static final Pattern TIME = Pattern.compile(
+            "(?<!\\d)(\\d{4})[-/]?(\\d\\d)[-/]?(\\d\\d)[ T_]?(\\d\\d):?(\\d\\d):?(\\d\\d)(\\.\\d+)?(?!\\d)");
 
     /** Time zones, and the spans that models subtract, are whole quarters of an hour. */
     private static final long STEP_SECONDS = 900;
@@ -37,15 +36,21 @@ record Compilation(Instant started, String id) {
             TIME.matcher(compiled)
                     .results()
                     .filter(time -> !source.contains(time.group()))
-                    .forEach(time -> steps(time).ifPresent(steps -> moments.put(time.group(), time.group().replaceAll("\\d", "0") + "_" + steps)));
+                    .forEach(time -> steps(time)
+                            .ifPresent(steps ->
+                                    moments.put(time.group(), time.group().replaceAll("\\d", "0") + "_" + steps)));
         }
         return moments;
     }
 
     private Optional<Long> steps(MatchResult time) {
-        int[] parts = IntStream.rangeClosed(1, 6).map(group -> Integer.parseInt(time.group(group))).toArray();
+        int[] parts = IntStream.rangeClosed(1, 6)
+                .map(group -> Integer.parseInt(time.group(group)))
+                .toArray();
         try {
-            long shift = LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]).toEpochSecond(ZoneOffset.UTC) - started.getEpochSecond();
+            long shift = LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5])
+                            .toEpochSecond(ZoneOffset.UTC)
+                    - started.getEpochSecond();
             long steps = Math.round((double) shift / STEP_SECONDS);
             // A shifted time must fit to the second, or any constant would. now() is read at any point of the compile.
             return steps == 0 || Math.abs(shift - steps * STEP_SECONDS) <= 1 ? Optional.of(steps) : Optional.empty();

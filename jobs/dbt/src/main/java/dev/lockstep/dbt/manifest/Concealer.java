@@ -56,7 +56,8 @@ final class Concealer {
                 hide(model.properties()),
                 hide(model.full()),
                 hide(model.incremental()),
-                model.state(), model.moments());
+                model.state(),
+                model.moments());
     }
 
     Check hide(Check check) {

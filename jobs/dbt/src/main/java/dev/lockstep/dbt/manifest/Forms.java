@@ -1,15 +1,10 @@
 package dev.lockstep.dbt.manifest;
 
-import java.util.TreeMap;
-
-import dev.lockstep.dbt.graph.Configs;
-import java.util.HashSet;
-import java.util.TreeSet;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.dbt.graph.Catalogue;
+import dev.lockstep.dbt.graph.Configs;
 import dev.lockstep.dbt.graph.Ephemerals;
 import dev.lockstep.dbt.graph.Graph;
 import dev.lockstep.dbt.graph.HookList;
@@ -28,10 +23,13 @@ import dev.lockstep.dbt.manifest.Macros.Trait;
 import dev.lockstep.dbt.text.Place;
 import dev.lockstep.dbt.text.TextFile;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -52,10 +50,11 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
     /** For a model that neither Lockstep nor a second pass has rendered. */
     Both needsDbt(Node node) {
         Set<String> doubts = new TreeSet<>();
-        return refused(alone(node, doubts).isEmpty()
-                ? NEEDS_DBT
-                : "the manifest does not show which value dbt had for " + String.join(", ", doubts)
-                        + "; give it with --vars or in the environment, or deploy the file that `lockstep compile` saves");
+        return refused(
+                alone(node, doubts).isEmpty()
+                        ? NEEDS_DBT
+                        : "the manifest does not show which value dbt had for " + String.join(", ", doubts)
+                                + "; give it with --vars or in the environment, or deploy the file that `lockstep compile` saves");
     }
 
     /** Adds to {@code doubts} the variables that it has read and that dbt's SQL does not vouch for. */
@@ -80,7 +79,9 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
                             "its SQL depends on --full-refresh, and only an incremental model can have two forms; use a var() in its place, or leave the model to dbt with --exclude"));
         }
         if (hasLostColumnOrder(node)) {
-            return Optional.of(refused("its contract orders its columns, and the manifest's keys have been sorted since dbt wrote it; deploy the file as dbt writes it"));
+            return Optional.of(
+                    refused(
+                            "its contract orders its columns, and the manifest's keys have been sorted since dbt wrote it; deploy the file as dbt writes it"));
         }
         boolean twoForms = isIncremental(node) && traits(node).contains(Trait.FORM);
         if (!twoForms && texts(hooks).noneMatch(Template::hasJinja)) {
@@ -90,7 +91,8 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
         return inSubset(() -> {
                     Scope scope = scope(node, doubts);
                     Code full = render(node, twoForms, hooks, Form.FULL, scope);
-                    Code incremental = isIncremental(node) ? render(node, twoForms, hooks, Form.INCREMENTAL, scope) : full;
+                    Code incremental =
+                            isIncremental(node) ? render(node, twoForms, hooks, Form.INCREMENTAL, scope) : full;
                     return new Both(full, incremental, state(node));
                 })
                 .filter(both -> !twoForms || agrees(node, doubts));
@@ -119,7 +121,8 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
         String source = source(node) + HookList.of(node.config()).before();
         boolean readsClock = manifest.macros().traits(source).contains(Trait.CLOCK);
         Map<String, String> moments = new TreeMap<>();
-        passes.forEach(pass -> pass.compilation().moments(rendered, readsClock, source).forEach(moments::putIfAbsent));
+        passes.forEach(
+                pass -> pass.compilation().moments(rendered, readsClock, source).forEach(moments::putIfAbsent));
         return moments;
     }
 
@@ -166,7 +169,10 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
         return !Template.hasJinja(text)
                 ? Optional.of(text)
                 : inSubset(() -> Template.parse(text, Place.of(node.path()))
-                        .render(Variables.rendering(scope(node, doubts).with(catalogue(node).reader(null))), Form.FULL))
+                                .render(
+                                        Variables.rendering(scope(node, doubts)
+                                                .with(catalogue(node).reader(null))),
+                                        Form.FULL))
                         .filter(rendered -> doubts.isEmpty());
     }
 

@@ -1,18 +1,17 @@
 package dev.lockstep.dbt.manifest;
 
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.dbt.profile.Target;
 import dev.lockstep.dbt.text.Place;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The {@code metadata} of a manifest or of a saved compile, which comes first and is quick to read. */
@@ -78,10 +77,13 @@ public record Header(Path file, JsonNode metadata) {
     }
 
     private void checkTargetName(Target target) {
-        target().or(() -> arguments().map(given -> given.path("target").textValue())).filter(name -> !name.equals(target.name())).ifPresent(name -> {
-            throw place().error("was compiled for the target " + name
-                    + ", and its SQL may depend on that; run `lockstep compile --target " + target.name() + "`");
-        });
+        target().or(() -> arguments().map(given -> given.path("target").textValue()))
+                .filter(name -> !name.equals(target.name()))
+                .ifPresent(name -> {
+                    throw place().error("was compiled for the target " + name
+                            + ", and its SQL may depend on that; run `lockstep compile --target " + target.name()
+                            + "`");
+                });
     }
 
     static String schemaOf(Target target) {
@@ -101,14 +103,18 @@ public record Header(Path file, JsonNode metadata) {
             });
         }
         return text("invocation_id")
-                .filter(members.getOrDefault("metadata", JSON.missingNode()).path("invocation_id").asText()::equals)
+                .filter(members.getOrDefault("metadata", JSON.missingNode())
+                        .path("invocation_id")
+                        .asText()::equals)
                 .map(id -> members.get("args"));
     }
 
     Compilation compilation() {
         try {
             return new Compilation(
-                    Instant.parse(text("invocation_started_at").or(() -> text("generated_at")).orElse("")),
+                    Instant.parse(text("invocation_started_at")
+                            .or(() -> text("generated_at"))
+                            .orElse("")),
                     text("invocation_id").orElse(""));
         } catch (DateTimeParseException e) {
             throw place().error("does not say when it was generated; compile it again");

@@ -1,10 +1,10 @@
 package dev.lockstep.dbt.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lockstep.dbt.jinja.Scope;
 import java.util.Optional;
 import java.util.Set;
 
-import dev.lockstep.dbt.jinja.Scope;
 /**
  * The variables with which Lockstep renders what a manifest lacks, and how sure it is that dbt had the same.
  *

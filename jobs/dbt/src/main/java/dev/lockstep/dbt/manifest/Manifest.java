@@ -1,12 +1,11 @@
 package dev.lockstep.dbt.manifest;
 
-import dev.lockstep.dbt.profile.Adapter;
-import dev.lockstep.dbt.graph.Overrides;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.Limits;
+import dev.lockstep.dbt.graph.Overrides;
+import dev.lockstep.dbt.profile.Adapter;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashSet;

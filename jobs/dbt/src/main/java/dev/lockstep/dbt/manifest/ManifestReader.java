@@ -11,7 +11,6 @@ import dev.lockstep.dbt.graph.Notes;
 import dev.lockstep.dbt.graph.Overrides;
 import dev.lockstep.dbt.graph.Resource;
 import dev.lockstep.dbt.graph.Statements;
-import dev.lockstep.dbt.jinja.Scope;
 import dev.lockstep.dbt.jinja.Template;
 import dev.lockstep.dbt.profile.Adapter;
 import dev.lockstep.dbt.profile.Target;
@@ -86,7 +85,13 @@ public final class ManifestReader {
                     .or(() -> again(node, second).flatMap(again -> forms.withDbt(node, again)))
                     .orElseGet(() -> forms.needsDbt(node));
             models.add(concealer.hide(new Model(
-                    node.id(), node.config(), properties(node), both.full(), both.incremental(), both.state(), forms.moments(node, both.full(), Stream.concat(Stream.of(manifest), Stream.ofNullable(second))))));
+                    node.id(),
+                    node.config(),
+                    properties(node),
+                    both.full(),
+                    both.incremental(),
+                    both.state(),
+                    forms.moments(node, both.full(), Stream.concat(Stream.of(manifest), Stream.ofNullable(second))))));
         }
         List<Check> checks = manifest.ofType("test").stream()
                 .flatMap(test -> tests.check(test, compiled(test, second), notes).stream())

@@ -1,12 +1,11 @@
 package dev.lockstep.dbt.manifest;
 
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.dbt.graph.Configs;
 import dev.lockstep.dbt.text.TextFile;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** One of a manifest's nodes or sources, cut down to what Lockstep reads. */
