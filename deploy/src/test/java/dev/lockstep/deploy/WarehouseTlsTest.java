@@ -55,11 +55,11 @@ class WarehouseTlsTest {
             check(server.port(), "SELECT catalog_name FROM system.information_schema.schemata", "main", """
                     type: databricks
                     http_path: %s
-                    token: some-token
+                    token: %s
                     catalog: main
                     schema: default
                     """.formatted(
-                            server.httpPath()));
+                            server.httpPath(), server.token()));
         }
     }
 

@@ -16,10 +16,12 @@ import java.util.concurrent.TimeUnit;
 public final class EmbeddedDatabricks implements AutoCloseable {
     private final Process process;
     private final int port;
+    private final String token;
 
-    private EmbeddedDatabricks(Process process, int port) {
+    private EmbeddedDatabricks(Process process, int port, String token) {
         this.process = process;
         this.port = port;
+        this.token = token;
     }
 
     /** Starts on a free port, and returns when it listens. The first query then waits for Spark to start. */
@@ -63,7 +65,7 @@ public final class EmbeddedDatabricks implements AutoCloseable {
                     + Files.readString(log).lines().reduce("it gave no reason", (earlier, later) -> later) + " (see "
                     + log + ")");
         }
-        return new EmbeddedDatabricks(process, Integer.parseInt(listening));
+        return new EmbeddedDatabricks(process, Integer.parseInt(listening), Files.readString(data.resolve("token")));
     }
 
     public int port() {
@@ -74,15 +76,13 @@ public final class EmbeddedDatabricks implements AutoCloseable {
         return "/sql/1.0/warehouses/local";
     }
 
-    /** The token is the principal's name. With all four switches set, the driver calls nothing but this port. */
-    public String jdbcUrl(String token) {
-        return "jdbc:databricks://" + Loopback.HOST + ":" + port + "/default;ssl=0;AuthMech=3;PWD=" + token
-                + ";httpPath=" + httpPath() + ";EnableQueryResultDownload=0"
-                + ";UseThriftClient=0;EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0";
+    /** Generated at the first start, and kept in the folder. With a dot and a name after it, it is that principal's. */
+    public String token() {
+        return token;
     }
 
     public WarehouseControl control() {
-        return new WarehouseControl(port);
+        return new WarehouseControl(port, token);
     }
 
     public boolean isAlive() {

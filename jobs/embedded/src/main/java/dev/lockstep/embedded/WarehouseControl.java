@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Asks the local Databricks stand-in on this port for faults, and for what it has received. A pattern is a regular
  * expression that may match anywhere in a statement, in any case.
  */
-public record WarehouseControl(int port) {
-    /** The first four fail a statement before it does anything. The others let it commit first. */
+public record WarehouseControl(int port, String token) {
+    /** The first four fail a statement before it does anything. The next three let it commit first. */
     public enum Fault {
         CONCURRENT_APPEND,
         METADATA_CHANGED,
@@ -32,7 +32,9 @@ public record WarehouseControl(int port) {
         RATE_LIMIT,
         UNAVAILABLE_AFTER_COMMIT,
         DROPPED_REPLY,
-        CANCELED_AFTER_COMMIT
+        CANCELED_AFTER_COMMIT,
+        /** A read waits its latency, and is answered with nothing. */
+        EMPTY_ANSWER
     }
 
     /** The state is RUNNING (with no end yet), SUCCEEDED, FAILED (with an error) or CANCELED. */
@@ -111,6 +113,7 @@ public record WarehouseControl(int port) {
                     (HttpURLConnection) URI.create("http://" + Loopback.HOST + ":" + port + "/control/" + action)
                             .toURL()
                             .openConnection(Proxy.NO_PROXY);
+            request.setRequestProperty("Authorization", "Bearer " + token);
             request.setDoOutput(true);
             try (OutputStream body = request.getOutputStream()) {
                 body.write(form.getBytes(UTF_8));

@@ -45,6 +45,14 @@ class ApiTest {
     }
 
     @Test
+    void takesNoTokenButItsOwn() {
+        Warehouse stranger = new Warehouse(SHARED.port(), "guess");
+        assertThatThrownBy(() -> stranger.connect("ann")).hasStackTraceContaining("The token is not valid");
+        assertThatThrownBy(() -> stranger.control("statements", Map.of()))
+                .hasMessageContaining("The token is not valid");
+    }
+
+    @Test
     void bindsParametersAsValues() throws SQLException {
         try (PreparedStatement query = connection.prepareStatement("SELECT ? + 1, ?, '?'")) {
             query.setInt(1, 41);

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ class RestartTest {
         }
         List<String> before;
         try (Server server = new Server(data, 0);
-                Connection ann = new Warehouse(server.port()).connect("ann")) {
+                Connection ann = new Warehouse(server).connect("ann")) {
             run(
                     ann,
                     "CREATE FUNCTION hide(text STRING) RETURN '***'",
@@ -43,7 +44,7 @@ class RestartTest {
             before = state(ann);
         }
         try (Server server = new Server(data, 0);
-                Connection ann = new Warehouse(server.port()).connect("ann")) {
+                Connection ann = new Warehouse(server).connect("ann")) {
             assertThat(state(ann)).isEqualTo(before).contains("1|***");
             assertThat(data.resolve("tables").toFile().list()).hasSize(1);
         }
@@ -54,8 +55,10 @@ class RestartTest {
         Process first = start();
         Process second = null;
         try {
-            Warehouse warehouse =
-                    new Warehouse(Integer.parseInt(first.inputReader(UTF_8).readLine()));
+            Warehouse warehouse = new Warehouse(
+                    Integer.parseInt(first.inputReader(UTF_8).readLine()), Files.readString(data.resolve("token")));
+            assertThat(Files.getPosixFilePermissions(data.resolve("token")))
+                    .containsOnly(PosixFilePermission.OWNER_READ, PosixFilePermission.OWNER_WRITE);
             try (Connection ann = warehouse.connect("ann")) {
                 assertThat(run(ann, "SHOW CATALOGS")).containsExactly("main");
             }

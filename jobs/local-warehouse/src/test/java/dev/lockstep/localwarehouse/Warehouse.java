@@ -27,24 +27,28 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** A warehouse as its clients see it: through the real driver and the control API. */
-record Warehouse(int port) {
+record Warehouse(int port, String token) {
     /** One for all tests, because Spark is slow to start. Each test uses schemas of its own. */
     static final Warehouse SHARED = start();
 
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
+    Warehouse(Server server) {
+        this(server.port(), server.token());
+    }
+
     private static Warehouse start() {
         try {
             return new Warehouse(
-                    new Server(Files.createTempDirectory(Path.of("target").toAbsolutePath(), "data"), 0).port());
+                    new Server(Files.createTempDirectory(Path.of("target").toAbsolutePath(), "data"), 0));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    Connection connect(String token) throws SQLException {
+    Connection connect(String principal) throws SQLException {
         return DriverManager.getConnection(
-                "jdbc:databricks://127.0.0.1:" + port + "/default;ssl=0;AuthMech=3;PWD=" + token
+                "jdbc:databricks://127.0.0.1:" + port + "/default;ssl=0;AuthMech=3;PWD=" + token + "." + principal
                         + ";httpPath=/sql/1.0/warehouses/local;EnableQueryResultDownload=0"
                         + ";UseThriftClient=0;EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0");
     }
@@ -81,6 +85,7 @@ record Warehouse(int port) {
                 .collect(Collectors.joining("&"));
         HttpResponse<String> reply = HTTP.send(
                 HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/control/" + action))
+                        .header("Authorization", "Bearer " + token)
                         .POST(HttpRequest.BodyPublishers.ofString(form))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

@@ -3,6 +3,7 @@ package dev.lockstep.cli.demo;
 import static dev.lockstep.events.Command.APPLY;
 import static dev.lockstep.events.Command.RUN;
 
+import dev.lockstep.core.model.Config;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.embedded.WarehouseControl;
 import dev.lockstep.history.Words;
@@ -32,7 +33,8 @@ public final class DatabricksStory {
 
     public DatabricksStory(Stage stage) throws IOException {
         this.stage = stage;
-        standIn = new WarehouseControl(stage.port());
+        Config settings = stage.settings();
+        standIn = new WarehouseControl(settings.number("port", 0), settings.required("token"));
     }
 
     public void tell() throws Exception {

@@ -8,6 +8,7 @@ import dev.lockstep.cli.work.Interruption;
 import dev.lockstep.cli.work.Requesters;
 import dev.lockstep.cli.work.Scripts;
 import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.model.Config;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.WarehouseException;
@@ -95,8 +96,8 @@ public final class Stage {
     }
 
     /** The embedded warehouse's. */
-    int port() throws IOException {
-        return workspace.stack().warehouse(read().profile()).settings().number("port", 0);
+    Config settings() throws IOException {
+        return workspace.stack().warehouse(read().profile()).settings();
     }
 
     void edit(String file, String before, String after) throws IOException {

@@ -163,8 +163,13 @@ final class Services {
     private Running databricks() throws IOException {
         EmbeddedDatabricks server =
                 EmbeddedDatabricks.start(Path.of(System.getProperty("lockstep.root")), home.data(Service.DATABRICKS));
-        Map<String, String> address =
-                Map.of("port", Integer.toString(server.port()), "http_path", json(server.httpPath()));
+        Map<String, String> address = Map.of(
+                "port",
+                Integer.toString(server.port()),
+                "http_path",
+                json(server.httpPath()),
+                "token",
+                json(server.token()));
         return announced(Service.DATABRICKS, new Running(server, address, server::isAlive));
     }
 

@@ -15,8 +15,9 @@ import java.util.Map;
 import java.util.Queue;
 
 /** Lets tests ask for faults and see what arrived. It takes forms and gives lines, so a client needs no JSON. */
-record ControlApi(Catalog catalog, Faults faults, Queue<Statement> received) {
+record ControlApi(Catalog catalog, Faults faults, Access access, Queue<Statement> received) {
     void handle(Request request) throws IOException {
+        access.admit(request);
         Map<String, String> form = request.form();
         String answer = "";
         switch (request.route()) {

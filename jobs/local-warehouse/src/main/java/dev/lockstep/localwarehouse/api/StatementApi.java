@@ -40,14 +40,16 @@ final class StatementApi {
     private final Engine engine;
     private final Storage storage;
     private final Faults faults;
+    private final Access access;
     private final Executor threads;
     private final Interpreter interpreter;
 
-    StatementApi(Catalog catalog, Engine engine, Storage storage, Faults faults, Executor threads) {
+    StatementApi(Catalog catalog, Engine engine, Storage storage, Faults faults, Access access, Executor threads) {
         this.catalog = catalog;
         this.engine = engine;
         this.storage = storage;
         this.faults = faults;
+        this.access = access;
         this.threads = threads;
         interpreter = new Interpreter(faults);
     }
@@ -57,10 +59,7 @@ final class StatementApi {
         if (!route.matches()) {
             throw Refusal.notFound(request.route());
         }
-        String token = request.token();
-        if (token.isEmpty()) {
-            throw new Refusal(401, "UNAUTHENTICATED", "The request has no token.");
-        }
+        Principal principal = access.admit(request);
         String id = route.group(3);
         String action = route.group(1) + " " + route.group(2) + (id == null ? "" : "/id")
                 + (route.group(4) == null ? "" : route.group(4));
@@ -77,7 +76,7 @@ final class StatementApi {
                         .forEach(Statement::cancel);
                 request.answer(Map.of());
             }
-            case "POST statements" -> submit(request, Principal.ofToken(token));
+            case "POST statements" -> submit(request, principal);
             case "GET statements/id" -> request.answer(statement(id).json());
             case "GET statements/id/status" ->
                 request.answer(statement(id).json().get("status"));

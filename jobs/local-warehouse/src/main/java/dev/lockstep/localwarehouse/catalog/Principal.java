@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 public record Principal(String name, List<String> identities) {
     public static final String EVERYONE = "account users";
 
-    /** The token {@code ann+finance} is the user ann, a member of the group finance. */
-    public static Principal ofToken(String token) {
-        List<String> names = List.of(token.split("\\+", -1));
+    /** {@code ann+finance} is the user ann, a member of the group finance. */
+    public static Principal of(String text) {
+        List<String> names = List.of(text.split("\\+", -1));
         return new Principal(
                 names.get(0), Stream.concat(names.stream(), Stream.of(EVERYONE)).toList());
     }

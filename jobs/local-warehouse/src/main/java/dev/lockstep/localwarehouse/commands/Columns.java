@@ -20,7 +20,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.delta.TypeWidening;
 import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.VarcharType;
 
 /** Column definitions, and the clauses of ALTER TABLE that add, drop, rename or change columns. */
 final class Columns {
@@ -49,7 +51,7 @@ final class Columns {
             } else if (Constraints.atKey(sql) || sql.at("REFERENCES", "UNIQUE")) {
                 keys.add(Constraints.readKey(execution, sql, column.name()));
             } else if (sql.at("DEFAULT", "GENERATED", "COLLATE")) {
-                throw SqlError.notEmulated("column defaults, generated columns or collations");
+                throw SqlError.notEmulated("column defaults, generated columns or collations in a column list");
             } else {
                 draft.columns.add(column);
                 return;
@@ -225,10 +227,11 @@ final class Columns {
         if (type.equals(target.type())) {
             return;
         }
-        if (!(old.hasTypeWidening()
-                && target.type() instanceof AtomicType from
-                && type instanceof AtomicType to
-                && TypeWidening.isTypeChangeSupported(from, to))) {
+        if (!lengthens(target.type(), type)
+                && !(old.hasTypeWidening()
+                        && target.type() instanceof AtomicType from
+                        && type instanceof AtomicType to
+                        && TypeWidening.isTypeChangeSupported(from, to))) {
             throw new SqlError(
                     "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP",
                     "0AKDC",
@@ -237,6 +240,13 @@ final class Columns {
         }
         requireUnused(target.name());
         draft.changeColumn(target.name(), column -> column.withType(type));
+    }
+
+    private static boolean lengthens(DataType from, DataType to) {
+        long length = from instanceof VarcharType text
+                ? text.length()
+                : from instanceof CharType fixed ? fixed.length() : Long.MAX_VALUE;
+        return to instanceof VarcharType longer && longer.length() >= length;
     }
 
     private void requireMapping(String errorClass) {

@@ -1,6 +1,7 @@
 package dev.lockstep.localwarehouse.commands;
 
 import dev.lockstep.localwarehouse.engine.Execution;
+import dev.lockstep.localwarehouse.faults.Fault;
 import dev.lockstep.localwarehouse.faults.Faults;
 import dev.lockstep.localwarehouse.sql.Cursor;
 import dev.lockstep.localwarehouse.sql.Name;
@@ -32,7 +33,9 @@ public final class Interpreter {
         Name target = command.target();
         if (target == null) {
             faults.strike(execution, sql, execution.session.resolve(List.of("unknown")));
-            return command.body().get();
+            return faults.take(Fault.EMPTY_ANSWER, sql)
+                    ? Result.NONE
+                    : command.body().get();
         }
         if (!command.ddl()) {
             return runLocked(execution, sql, command, target);

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.util.CollationFactory;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
@@ -96,8 +97,9 @@ final class RelationJson {
             json.put("name", "varchar").put("length", text.length());
         } else if (type instanceof CharType text) {
             json.put("name", "char").put("length", text.length());
-        } else if (type instanceof StringType) {
-            json.put("name", "string").put("collation", "UTF8_BINARY");
+        } else if (type instanceof StringType text) {
+            json.put("name", "string")
+                    .put("collation", CollationFactory.fetchCollation(text.collationId()).collationName);
         } else if (type instanceof ArrayType array) {
             type(json.put("name", "array").putObject("element_type"), array.elementType());
             json.put("element_nullable", array.containsNull());

@@ -159,7 +159,7 @@ public final class Expansion {
     }
 
     private Expansion inside(Body body, String owner) {
-        Principal owning = execution.principal.is(owner) ? execution.principal : Principal.ofToken(owner);
+        Principal owning = execution.principal.is(owner) ? execution.principal : Principal.of(owner);
         return new Expansion(execution, body.catalog(), body.schema(), owning, depth + 1);
     }
 

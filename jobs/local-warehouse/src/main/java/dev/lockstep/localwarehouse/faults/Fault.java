@@ -15,5 +15,7 @@ public enum Fault {
     /** It runs to its end, and then the connection is closed without an answer. */
     DROPPED_REPLY,
     /** It runs to its end, and is then reported as cancelled. */
-    CANCELED_AFTER_COMMIT
+    CANCELED_AFTER_COMMIT,
+    /** A read waits its latency, and is answered with nothing. */
+    EMPTY_ANSWER
 }
