@@ -24,7 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A warehouse for tests. All classes share one stand-in, since Spark takes long to start. */
 final class Bench {
@@ -32,6 +38,8 @@ final class Bench {
 
     /** The system property that turns on the long suites. */
     static final String LONG = "lockstep.long";
+
+    static final int THREADS = 8;
 
     private static Bench standIn;
     private static Bench workspace;
@@ -98,7 +106,7 @@ final class Bench {
                         "http_path",
                         server.httpPath(),
                         "token",
-                        principal,
+                        server.token() + "." + principal,
                         "catalog",
                         "main"),
                 secrets));
@@ -116,7 +124,7 @@ final class Bench {
                         "profile",
                         json.createObjectNode()
                                 .put("type", "databricks")
-                                .put("threads", 8)
+                                .put("threads", THREADS)
                                 .setAll(json.<ObjectNode>valueToTree(settings))),
                 secrets);
     }
@@ -162,6 +170,25 @@ final class Bench {
             throw new IllegalStateException(e.getMessage() + " in " + sql, e);
         }
         return rows;
+    }
+
+    /** Runs each model's statements as dbt would, until one fails, and gives the errors. */
+    List<String> inThreads(int count, IntFunction<List<String>> statements) throws InterruptedException {
+        ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+        List<Future<?>> running = IntStream.range(0, count)
+                .<Future<?>>mapToObj(
+                        model -> threads.submit(() -> statements.apply(model).forEach(this::sql)))
+                .toList();
+        threads.shutdown();
+        List<String> errors = new ArrayList<>();
+        for (Future<?> model : running) {
+            try {
+                model.get();
+            } catch (ExecutionException e) {
+                errors.add(e.getCause().getMessage());
+            }
+        }
+        return errors;
     }
 
     /** One column of the statement's rows. */

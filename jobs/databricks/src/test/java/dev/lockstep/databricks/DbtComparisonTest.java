@@ -14,21 +14,14 @@ import dev.lockstep.embedded.WarehouseControl.Received;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Outcome;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** dbt-databricks' statements and Lockstep's, on the same warehouse with the same settings. */
 class DbtComparisonTest {
-    private static final int THREADS = 8;
     private static final String ROWS = "select 1 as id, 2 as parent";
 
     private final Bench bench = Bench.standIn();
@@ -46,7 +39,7 @@ class DbtComparisonTest {
         control.clearStatements();
 
         // Version 1.11.5 sends the ALTERs after the MERGE, and before it with use_materialization_v2.
-        List<String> errors = inThreads(24, model -> {
+        List<String> errors = bench.inThreads(24, model -> {
             String table = schema + ".m" + model;
             String merge =
                     "MERGE INTO %s AS t USING (%s) AS s ON s.id <=> t.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
@@ -100,6 +93,7 @@ class DbtComparisonTest {
         List<ModelDefinition> models = IntStream.range(0, 100)
                 .mapToObj(model -> keyed(schema, model)
                         .config("on_schema_change", "append_new_columns")
+                        .config("zorder", "parent")
                         .config("databricks_tags", Map.of("team", "shop"))
                         .build())
                 .toList();
@@ -115,6 +109,7 @@ class DbtComparisonTest {
         control.clearStatements();
         bench.deploy(Deployments.run(models));
         assertThat(sent("MERGE")).hasSize(100);
+        assertThat(sent("OPTIMIZE")).hasSize(100);
         assertThat(sent("(?!MERGE)")).hasSizeLessThanOrEqualTo(210);
     }
 
@@ -171,7 +166,7 @@ class DbtComparisonTest {
     /** Tables as dbt leaves them, with the names that the server gives their keys. */
     private String seeded(int count) throws Exception {
         String schema = bench.hollowSchema();
-        assertThat(inThreads(
+        assertThat(bench.inThreads(
                         count,
                         model -> List.of("CREATE TABLE %s.m%d (id INT NOT NULL, parent INT, PRIMARY KEY (id))"
                                 .formatted(schema, model))))
@@ -179,25 +174,6 @@ class DbtComparisonTest {
         bench.sql("ALTER TABLE %1$s.m1 ADD FOREIGN KEY (parent) REFERENCES %1$s.m0 (id)".formatted(schema));
         assertThat(bench.keys(schema)).contains("m0_pk", "m1_m0_fk");
         return schema;
-    }
-
-    /** Runs each model's statements until one fails, and gives the errors. */
-    private List<String> inThreads(int count, IntFunction<List<String>> statements) throws Exception {
-        ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-        List<Future<?>> running = IntStream.range(0, count)
-                .<Future<?>>mapToObj(
-                        model -> threads.submit(() -> statements.apply(model).forEach(bench::sql)))
-                .toList();
-        threads.shutdown();
-        List<String> errors = new ArrayList<>();
-        for (Future<?> model : running) {
-            try {
-                model.get();
-            } catch (ExecutionException e) {
-                errors.add(e.getCause().getMessage());
-            }
-        }
-        return errors;
     }
 
     private List<String> sent(String start) {

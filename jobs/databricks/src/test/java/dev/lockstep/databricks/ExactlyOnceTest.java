@@ -60,12 +60,12 @@ class ExactlyOnceTest {
     }
 
     @Test
-    void soDoesOneToAMaskedTableWhichShowsNoHistory() {
+    void soDoesOneToAFilteredTableWhichShowsNoHistoryOrItIsHeld() {
         String schema = bench.schema();
-        bench.sql("CREATE FUNCTION %s.same(n INT) RETURNS INT RETURN n".formatted(schema));
+        bench.sql("CREATE FUNCTION %s.small(n INT) RETURNS BOOLEAN RETURN n < 9".formatted(schema));
         String table = schema + ".events";
         bench.deploy(Deployments.run(appending(table, 0)));
-        bench.sql("ALTER TABLE %s ALTER COLUMN batch SET MASK %s.same".formatted(table, schema));
+        bench.sql("ALTER TABLE %s SET ROW FILTER %s.small ON (batch)".formatted(table, schema));
 
         control.inject(Fault.CANCELED_AFTER_COMMIT, "MERGE", 1);
         bench.deploy(Deployments.run(appending(table, 1)));
@@ -79,7 +79,15 @@ class ExactlyOnceTest {
             assertThat(stale.model("events").getNotes()).contains(Plans.FROZEN);
         }
 
-        assertThat(bench.sql("SELECT batch FROM " + table + " ORDER BY 1")).containsExactly("0", "1", "2");
+        control.inject(Fault.METADATA_CHANGED, "MERGE", 1);
+        try (LocalPipeline pipeline = new LocalPipeline(bench.profile())) {
+            Report held = pipeline.deploy(Deployments.run(appending(table, 9)));
+            assertThat(held.model("events").getOutcome()).isEqualTo(Outcome.HELD);
+            Bench.succeeded(pipeline.approve(held.id()));
+        }
+
+        bench.sql("ALTER TABLE " + table + " DROP ROW FILTER");
+        assertThat(bench.sql("SELECT batch FROM " + table + " ORDER BY 1")).containsExactly("0", "1", "2", "9");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Parts of models, as dbt spells them. */
 public final class Fixtures {
@@ -48,6 +49,13 @@ public final class Fixtures {
     public static Consumer<ModelDefinition.Builder> masked(String column, String function) {
         return model ->
                 model.setColumns(List.of(column(column, "", Map.of("column_mask", Map.of("function", function)))));
+    }
+
+    /** Each column's name, followed by its data_type. */
+    public static Consumer<ModelDefinition.Builder> contract(String... columns) {
+        return model -> model.setColumns(IntStream.range(0, columns.length / 2)
+                .mapToObj(at -> new ColumnDefinition(columns[2 * at], "", columns[2 * at + 1], Map.of()))
+                .toList());
     }
 
     public static DataTest test(String kind, String column, Map<String, Object> config) {

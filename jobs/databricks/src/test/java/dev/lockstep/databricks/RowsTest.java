@@ -146,6 +146,92 @@ class RowsTest {
     }
 
     @Test
+    void aCollationAndALengthReadBackAndTheirChangeIsApplied() {
+        String schema = bench.hollowSchema();
+        bench.sql("CREATE TABLE %s.codes (code VARCHAR(5))".formatted(schema));
+        for (String collation : List.of("UTF8_LCASE", "UNICODE")) {
+            String select = "select 'a' collate " + collation + " as code";
+            List<ModelDefinition> models = List.of(
+                    Models.table(schema + ".names", select).build(),
+                    incremental(schema + ".codes", "select 'a' as code", "select 'a' as code")
+                            .config("on_schema_change", "sync_all_columns")
+                            .config("contract", Map.of("enforced", true))
+                            .with(Fixtures.contract("code", "varchar(" + (20 - collation.length()) + ")"))
+                            .build());
+            bench.deploy(Deployments.apply(models));
+
+            assertThat(bench.sql("DESCRIBE %s.names".formatted(schema)))
+                    .containsExactly("code,string collate " + collation + ",null");
+            assertThat(bench.sql("DESCRIBE %s.codes".formatted(schema)))
+                    .containsExactly("code,varchar(" + (20 - collation.length()) + "),null");
+            assertThat(bench.deploy(Deployments.apply(models)).statements()).isEmpty();
+        }
+    }
+
+    @Test
+    void columnsAreTakenForGrantedUntilTheSourceChangesThem() {
+        String schema = bench.schema();
+        bench.sql(
+                "CREATE VIEW %s.source AS SELECT 1 AS id, 'a' AS code, struct(1.5 AS Price) AS part".formatted(schema));
+        String select = "select * from " + schema + ".source";
+        ModelDefinition model = incremental(schema + ".events", select, select)
+                .config("incremental_strategy", "append")
+                .config("on_schema_change", "append_new_columns")
+                .build();
+        bench.deploy(Deployments.run(model));
+        Bench.control().clearStatements();
+
+        bench.deploy(Deployments.run(model));
+        assertThat(Bench.control().statements())
+                .noneMatch(statement -> statement.sql().startsWith("DESCRIBE QUERY"));
+
+        bench.sql(
+                "CREATE OR REPLACE VIEW %s.source AS SELECT 2 AS id, 7 AS added, 'b' AS code, struct(1.5 AS Price) AS part WHERE false"
+                        .formatted(schema));
+        assertThat(bench.deploy(Deployments.run(model)).model("events").getReason())
+                .contains("column added added");
+        assertThat(bench.sql("SELECT id, added FROM " + schema + ".events")).containsExactly("1,null", "1,null");
+    }
+
+    @Test
+    void aTableIsMadeAtItsLocationStaysThereAndMovesOnlyOnceApproved() throws Exception {
+        String table = bench.hollowSchema() + ".orders";
+        Models model = Models.table(table, "select 1 as id").config("location_root", "s3://lake/a/");
+        bench.deploy(Deployments.apply(model.build()));
+        assertThat(bench.deploy(Deployments.apply(model.build())).statements()).isEmpty();
+        bench.deploy(Deployments.apply(
+                model.with(builder -> builder.setSql("select 'a' as id")).build()));
+        assertThat(bench.column("DESCRIBE DETAIL " + table, "location")).containsExactly("s3://lake/a/orders");
+        assertThat(bench.deploy(Deployments.apply(
+                                Models.table(table, "select 'a' as id").build()))
+                        .model("orders")
+                        .getNotes())
+                .anyMatch(note -> note.contains("stays an external table at s3://lake/a/orders"));
+
+        try (LocalPipeline pipeline = new LocalPipeline(bench.profile())) {
+            Report held = pipeline.deploy(Deployments.apply(
+                    model.config("include_full_name_in_path", true).build()));
+            assertThat(held.model("orders").getOutcome()).isEqualTo(Outcome.HELD);
+            Bench.succeeded(pipeline.approve(held.id()));
+        }
+        assertThat(bench.column("DESCRIBE DETAIL " + table, "location"))
+                .containsExactly("s3://lake/a/" + table.replace('.', '/'));
+    }
+
+    @Test
+    void aValueLongerThanTheContractAllowsIsNotPublished() {
+        String schema = bench.schema();
+        ModelDefinition model = Models.table(schema + ".codes", "select repeat('x', id + 3) as code from range(1)")
+                .config("contract", Map.of("enforced", true))
+                .with(Fixtures.contract("code", "varchar(2)"))
+                .build();
+
+        assertThat(bench.attempt(Deployments.apply(model)).model("codes").getReason())
+                .contains("length(rtrim(`code`)) <= 2");
+        assertThat(bench.tables(schema)).isEmpty();
+    }
+
+    @Test
     @EnabledIfSystemProperty(named = Bench.LONG, matches = "true")
     void columnsFollowTheQueryAndAViewBecomesATableOnceApproved() {
         String schema = bench.schema();

@@ -256,9 +256,18 @@ public final class Work {
         if (next.getFailure() != null) {
             failure = next.getFailure();
         }
-        if (headline == null && next.getPurpose() == Purpose.DEPLOY && plan().getOutcome() != Outcome.UNCHANGED) {
+        if (next.getPurpose() == Purpose.DEPLOY && plan().getOutcome() != Outcome.UNCHANGED && outranksHeadline()) {
             headline = plan();
         }
+    }
+
+    /** What began as a plain refresh may turn out to need a change, as when its query has gained a column. */
+    private boolean outranksHeadline() {
+        return headline == null
+                || (headline.getOutcome() == Outcome.REFRESHED
+                        && headline.getChanges().isEmpty()
+                        && !plan().getChanges().isEmpty()
+                        && plan().getSeverity().compareTo(headline.getSeverity()) >= 0);
     }
 
     private void end(StepEnded ended) {

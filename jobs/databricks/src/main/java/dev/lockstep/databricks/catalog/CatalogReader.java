@@ -91,6 +91,7 @@ public final class CatalogReader {
                 Existing.QUERY, description.query(),
                 Existing.PARTITIONING, description.partitioning(),
                 Existing.LOCATION, type.equals("EXTERNAL") ? description.location() : "",
+                Existing.COLLATION, description.defaultCollation(),
                 Existing.UNREADABLE, described.refusal()));
         attributes.values().removeIf(String::isEmpty);
         Mark mark = description.mark().orElse(null);

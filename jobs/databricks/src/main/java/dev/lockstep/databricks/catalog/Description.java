@@ -57,7 +57,12 @@ final class Description {
     }
 
     String location() {
-        return hide.apply(json.path("location").asText());
+        return hide.apply(json.path("location").asText().replaceAll("/+$", ""));
+    }
+
+    /** What the relation adds to the type of text that has no collation of its own. */
+    String defaultCollation() {
+        return collate(json);
     }
 
     String query() {
@@ -145,8 +150,9 @@ final class Description {
                         .formatted(
                                 type.path("precision").asInt(),
                                 type.path("scale").asInt());
+            case "string" -> name + collate(type);
             case "char", "varchar" ->
-                "%s(%d)".formatted(name, type.path("length").asInt());
+                "%s(%d)%s".formatted(name, type.path("length").asInt(), collate(type));
             case "array" -> "array<%s>".formatted(type(type.path("element_type")));
             case "map" -> "map<%s,%s>".formatted(type(type.path("key_type")), type(type.path("value_type")));
             case "struct" ->
@@ -162,5 +168,10 @@ final class Description {
                         .strip();
             default -> name;
         };
+    }
+
+    private static String collate(JsonNode owner) {
+        String collation = owner.path("collation").asText("").replaceFirst("(?i)^system\\.builtin\\.", "");
+        return collation.isEmpty() || collation.equalsIgnoreCase("UTF8_BINARY") ? "" : " collate " + collation;
     }
 }

@@ -25,6 +25,9 @@ public record Existing(ObservedRelation observed, Target target, List<Trait> tra
     /** Only for an external table. */
     public static final String LOCATION = "location";
 
+    /** The clause that the relation adds to the type of text that has no collation of its own. */
+    public static final String COLLATION = "collation";
+
     /** Why the relation could not be described. */
     public static final String UNREADABLE = "unreadable";
 

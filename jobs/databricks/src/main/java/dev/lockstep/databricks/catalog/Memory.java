@@ -49,6 +49,7 @@ public record Memory(
      * What the rows were made from.
      *
      * @param columns a hash of the columns, which shows when someone else has changed them
+     * @param given the checksum of the query's columns when they were last seen to fit the table's, or empty
      * @param incremental whether the table may hold rows that its query no longer gives
      * @param partial whether the table has columns that its query no longer gives
      * @param frozenAt when the latest SQL with a frozen watermark that was used for it was compiled, in milliseconds
@@ -58,6 +59,7 @@ public record Memory(
             String build,
             String parents,
             String columns,
+            String given,
             boolean incremental,
             boolean partial,
             long frozenAt) {
@@ -65,6 +67,10 @@ public record Memory(
             return Hashes.of(columns.stream()
                     .map(column -> List.of(column.name(), column.shape()))
                     .toList());
+        }
+
+        public Contents giving(String checksum) {
+            return new Contents(definition, build, parents, columns, checksum, incremental, partial, frozenAt);
         }
     }
 
@@ -82,6 +88,7 @@ public record Memory(
                         mark.getBuild(),
                         mark.getParents(),
                         detail.getOrDefault("columns", ""),
+                        detail.getOrDefault("given", ""),
                         detail.containsKey("incremental"),
                         detail.containsKey("partial"),
                         frozen.matches("\\d{1,18}") ? Long.parseLong(frozen) : 0),
@@ -130,6 +137,7 @@ public record Memory(
                 Traits.write(Reference.class, incoming),
                 "batch",
                 batch));
+        detail.put("given", contents.given());
         detail.values().removeIf(value -> value.isEmpty() || value.equals("[]"));
         return new Mark(
                 relation,
@@ -167,6 +175,7 @@ public record Memory(
                 contents.build,
                 contents.parents,
                 contents.columns,
+                contents.given,
                 contents.incremental,
                 contents.partial,
                 Math.max(frozenAt, contents.frozenAt));

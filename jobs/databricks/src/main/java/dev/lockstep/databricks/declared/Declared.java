@@ -6,6 +6,7 @@ import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.planning.Moments;
+import dev.lockstep.databricks.sql.Column;
 import dev.lockstep.databricks.sql.Meaning;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.sql.Sql;
@@ -18,6 +19,7 @@ import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -44,7 +46,11 @@ public record Declared(
     private static final Pattern NAME = Pattern.compile("[^./ \\p{Cntrl}]{1,255}");
     private static final List<String> MATERIALIZATIONS = List.of("view", "table", "incremental");
 
-    /** Throws {@link BadInput} for anything that dbt would act on and Lockstep cannot */
+    /** Settings that cannot change a query's rows. */
+    private static final Pattern TUNING =
+            Pattern.compile("(re)?set (query_tags|statement_timeout|use_cached_result|max_file_partition_bytes)\\b");
+
+    /** Throws {@link BadInput} for anything that dbt would act on and Lockstep cannot. */
     public static Declared of(ModelDefinition model) {
         Config config = Config.of(model);
         if (!MATERIALIZATIONS.contains(model.getMaterialized())) {
@@ -63,7 +69,7 @@ public record Declared(
         if (clustered && !partitioning.isEmpty()) {
             throw config.invalid("partition_by", "cannot be combined with liquid clustering; keep one of them");
         }
-        List<String> header = Syntax.split(config.text("sql_header").orElse(""), ";");
+        Setup setup = setup(model, config);
         return new Declared(
                 model,
                 config,
@@ -71,8 +77,12 @@ public record Declared(
                 Hashes.of(
                         view,
                         Meaning.ofQuery(Moments.steady(model, model.getSql())),
-                        Stream.concat(header.stream(), contract(model, config))
+                        Stream.concat(
+                                        setup.statements().stream(),
+                                        contract(model, config).stream()
+                                                .map(column -> column.name() + " " + column.type()))
                                 .map(text -> Meaning.ofCondition(Moments.steady(model, text)))
+                                .filter(meaning -> !TUNING.matcher(meaning).lookingAt())
                                 .toList()),
                 traits,
                 partitioning,
@@ -81,7 +91,7 @@ public record Declared(
                 model.getMaterialized().equals("incremental")
                         ? Optional.of(Increment.of(config, partitioning))
                         : Optional.empty(),
-                setup(model, config));
+                setup);
     }
 
     /** With the SET hooks of an incremental run, where they differ. */
@@ -89,7 +99,30 @@ public record Declared(
         List<String> hooks = model.getIncrementalPreHooks();
         return hooks == null
                 ? this
-                : of(ModelDefinition.newBuilder(model).setPreHooks(hooks).build());
+                : new Declared(
+                        model,
+                        config,
+                        view,
+                        definition,
+                        traits,
+                        partitioning,
+                        location,
+                        optimize,
+                        increment,
+                        setup(
+                                ModelDefinition.newBuilder(model)
+                                        .setPreHooks(hooks)
+                                        .build(),
+                                config));
+    }
+
+    public boolean hasContract() {
+        return enforced(config);
+    }
+
+    /** The columns of an enforced contract, with their types as they were written. */
+    public List<Column> contract() {
+        return contract(model, config);
     }
 
     public BadInput invalid(String problem) {
@@ -108,10 +141,18 @@ public record Declared(
     }
 
     /** An enforced contract decides the order and types of the columns. */
-    private static Stream<String> contract(ModelDefinition model, Config config) {
-        return config.section("contract").flag("enforced", false)
-                ? model.getColumns().stream().map(column -> column.getName() + " " + column.getDataType())
-                : Stream.empty();
+    private static List<Column> contract(ModelDefinition model, Config config) {
+        return enforced(config)
+                ? model.getColumns().stream()
+                        .map(column -> new Column(
+                                Syntax.name(column.getName()),
+                                Syntax.LEXER.trim(Objects.toString(column.getDataType(), ""))))
+                        .toList()
+                : List.of();
+    }
+
+    private static boolean enforced(Config config) {
+        return config.section("contract").flag("enforced", false);
     }
 
     private static void checkName(ModelDefinition model, Config config) {

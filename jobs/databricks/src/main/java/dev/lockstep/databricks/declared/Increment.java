@@ -49,12 +49,13 @@ public record Increment(
             case "insert_overwrite" ->
                 new ReplaceOn(
                         partitioning.isEmpty() ? Declared.columns(config, "liquid_clustered_by") : partitioning,
-                        Optional.empty());
+                        Optional.empty(),
+                        true);
             case "delete+insert" -> {
                 if (key.isEmpty()) {
                     throw config.invalid("unique_key", "is missing, and delete+insert needs it");
                 }
-                yield new ReplaceOn(key, predicate(config, "incremental_predicates"));
+                yield new ReplaceOn(key, predicate(config, "incremental_predicates"), false);
             }
             default ->
                 throw config.invalid(

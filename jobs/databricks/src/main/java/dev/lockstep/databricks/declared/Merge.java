@@ -100,8 +100,8 @@ public record Merge(
     }
 
     @Override
-    public boolean onlyAdds() {
-        return matched.isEmpty() && orphaned.isEmpty();
+    public boolean replaces() {
+        return orphaned.isPresent();
     }
 
     @Override

@@ -4,8 +4,13 @@ import dev.lockstep.databricks.traits.Target;
 import java.util.List;
 import java.util.Optional;
 
-/** Replaces the rows whose key occurs in the batch, or all rows when there is no key. {@code filter} limits the batch. */
-record ReplaceOn(List<String> key, Optional<String> filter) implements Strategy {
+/**
+ * Replaces the rows whose key occurs in the batch, or all rows when there is no key.
+ *
+ * @param filter limits the batch
+ * @param replaces false when the key names single rows, and not whole partitions
+ */
+record ReplaceOn(List<String> key, Optional<String> filter, boolean replaces) implements Strategy {
     @Override
     public boolean repeatable() {
         return true;

@@ -16,6 +16,11 @@ record ReplaceWhere(String predicate) implements Strategy {
     }
 
     @Override
+    public boolean replaces() {
+        return true;
+    }
+
+    @Override
     public String statement(Target table, Batch batch, String label) {
         return "INSERT INTO %s REPLACE WHERE %s %s".formatted(table.sql(), predicate, batch.shapedLike(table));
     }

@@ -16,10 +16,8 @@ public sealed interface Strategy permits Merge, ReplaceOn, ReplaceWhere {
     /** Whether sending the statement twice leaves the same rows as sending it once. */
     boolean repeatable();
 
-    /** Whether it leaves the rows that are there alone. */
-    default boolean onlyAdds() {
-        return false;
-    }
+    /** Whether it removes or changes rows that the batch lacks, so that a smaller batch undoes a larger one. */
+    boolean replaces();
 
     /** {@code label} is for a statement that is not repeatable, which must leave it in the table's history. */
     String statement(Target table, Batch batch, String label);

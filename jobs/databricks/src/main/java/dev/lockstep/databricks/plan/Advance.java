@@ -3,11 +3,13 @@ package dev.lockstep.databricks.plan;
 import static dev.lockstep.databricks.sql.Sql.SQL;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.core.model.Config;
+import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.planning.Plans;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
+import dev.lockstep.databricks.catalog.Memory.Contents;
 import dev.lockstep.databricks.catalog.Memory.State;
+import dev.lockstep.databricks.catalog.Ownership;
 import dev.lockstep.databricks.declared.Increment;
 import dev.lockstep.databricks.declared.Increment.OnSchemaChange;
 import dev.lockstep.databricks.declared.Merge;
@@ -17,6 +19,7 @@ import dev.lockstep.databricks.plan.Job.Effect;
 import dev.lockstep.databricks.sql.Column;
 import dev.lockstep.databricks.sql.Syntax;
 import dev.lockstep.databricks.traits.NotNull;
+import dev.lockstep.databricks.traits.Policy;
 import dev.lockstep.databricks.traits.Target;
 import dev.lockstep.databricks.traits.Trait;
 import dev.lockstep.databricks.traits.Traits;
@@ -85,7 +88,8 @@ final class Advance {
             return Upkeep.plan(job, existing);
         }
 
-        Optional<Plan> settled = advances ? delivery.settle() : Optional.empty();
+        Optional<Plan> settled =
+                advances ? delivery.settle(() -> Query.described(job, incrementalSql())) : Optional.empty();
         if (settled.isPresent()) {
             return settled.get();
         }
@@ -95,6 +99,9 @@ final class Advance {
             return rebuildFor("Delta cannot give " + Shape.names(schema.narrowed()) + " the new type in place");
         }
         schema.shape().record(draft);
+        if (outdated) {
+            Shape.of(schema.shape().after(), query.columns()).noteLimited(draft);
+        }
         return alter(query, schema, advances ? Optional.of(delivery.label()) : Optional.empty(), outdated);
     }
 
@@ -121,12 +128,14 @@ final class Advance {
             gate.verify(outcome(table, rows.rows(), given), goal.gated());
         }
         Memory mark = job.markOf(existing);
+        boolean refiltered = alterations.any(
+                edit -> edit.trait() instanceof Policy policy && policy.column().isEmpty());
         // The label goes into the mark where a deployment with a new log must not send the batch again.
         boolean noted = label.isPresent() && !strategy.repeatable() && (renewed || job.frozenAt() != 0);
         State state = renewed ? State.WRITING : noted ? State.ALTERED : mark.state();
         alterations.begin(
                 noted
-                        ? mark.in(state).sending(delivery.noted(), job.frozenAt())
+                        ? mark.in(state).sending(delivery.noted(refiltered), job.frozenAt())
                         : mark.in(state).sending("", 0));
         // Protection goes only once what replaces it is there, or with its column.
         alterations.send(early.and(edit -> !edit.adds() && !Traits.protects(edit.trait())));
@@ -143,15 +152,17 @@ final class Advance {
                     .toList();
             Batch batch = new Batch(Gate.guarded(rows, rules, used).rows(), given);
             draft.cost(Severity.ADDITIVE);
-            delivery.prepare();
+            delivery.prepare(refiltered);
             job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery(batch), Job.PUBLISHED);
         });
         boolean partial = !given.keySet().containsAll(table.columns().keySet());
         // Only a plan that writes the mark anyway may say that the table is no longer partial.
-        alterations.finish(job.contents(
+        Contents contents = job.contents(
                 schema.shape().after(),
                 effect,
-                partial || (!renewed && mark.contents().partial())));
+                partial || (!renewed && mark.contents().partial()));
+        boolean fits = !Shape.of(schema.shape().after(), query.columns()).differs();
+        alterations.finish(plainMerge() ? contents : contents.giving(fits ? query.checksum() : ""));
         gate.close();
         if (label.isEmpty()) {
             return altered || job.memory().isPresent()
@@ -191,31 +202,48 @@ final class Advance {
         if (!strategy.repeatable()) {
             return Recovery.REPLAN;
         }
-        boolean replaces = strategy instanceof Merge merge
-                ? merge.orphaned().isPresent()
-                : !Config.of(job.task().model())
-                        .text("incremental_strategy")
-                        .orElse("")
-                        .startsWith("delete");
-        return replaces && batch.rows().contains(SQL.relation(job.name())) ? Recovery.REPORT : Recovery.REPEAT;
+        return strategy.replaces() && batch.rows().contains(SQL.relation(job.name()))
+                ? Recovery.REPORT
+                : Recovery.REPEAT;
     }
 
+    /** The columns are asked for unless the model and its table are as the last run left them. */
     private Query batch(boolean outdated) {
+        String sql = incrementalSql();
+        Contents last = job.markOf(existing).contents();
+        if (outdated || job.reshaped(existing)) {
+            return Query.described(job, sql);
+        }
+        if (plainMerge() && !last.partial()) {
+            return new Query(Syntax.LEXER.trim(sql), existing.columns());
+        }
+        // A wrong presumption shows only at the batch, so no hook or new trait may go ahead of it.
+        boolean presumes = job.task().round() == 0
+                && last.given().matches("\\d{1,10}")
+                && Hooks.before(job.task().model(), true, Set.of()).isEmpty()
+                && (!increment.appliesConfig()
+                        || existing.ownership()
+                                .sameAs(Ownership.of(job.declared().traits())));
+        return presumes ? Query.presumed(job, sql, existing, last.given()) : Query.described(job, sql);
+    }
+
+    /** Such a merge ignores new columns and, as in dbt, fails if a source has lost one. So nothing needs checking. */
+    private boolean plainMerge() {
+        return increment.onSchemaChange() == OnSchemaChange.IGNORE
+                && !job.declared().hasContract()
+                && strategy instanceof Merge merge
+                && !merge.key().isEmpty()
+                && !merge.evolves();
+    }
+
+    private String incrementalSql() {
         String sql = job.task().model().getIncrementalSql();
         if (sql == null) {
             throw job.declared()
                     .invalid("its table exists, and its incremental SQL is not known; run `lockstep compile`"
                             + " and deploy what that saves, or use --full-refresh");
         }
-        // Such a merge ignores new columns and, as in dbt, fails if a source has lost one. So nothing needs asking.
-        boolean known = !outdated
-                && !job.reshaped(existing)
-                && !job.markOf(existing).contents().partial()
-                && increment.onSchemaChange() == OnSchemaChange.IGNORE
-                && strategy instanceof Merge merge
-                && !merge.key().isEmpty()
-                && !merge.evolves();
-        return known ? new Query(Syntax.LEXER.trim(sql), existing.columns()) : Query.described(job, sql);
+        return sql;
     }
 
     /** The table as it would be after the batch, with the batch named once however often the strategy reads it. */

@@ -95,7 +95,7 @@ final class Creation {
         Goal goal = Goal.of(job, target, endangered);
         Clauses clauses = Clauses.of(job, goal);
         Alterations alterations = new Alterations(job, goal, clauses.traits(), lost);
-        Contents contents = job.contents(query.columns(), Effect.RENEWED, false);
+        Contents contents = job.contents(query, Effect.RENEWED);
         draft.cost(Severity.ADDITIVE);
         Memory done = new Memory(contents, goal.result());
         Memory built = alterations.underWay(done.in(State.BUILT));

@@ -28,7 +28,7 @@ import java.util.Optional;
 public final class DatabricksPlanner implements Planner {
     @Override
     public String version() {
-        return "databricks/1";
+        return "databricks/2";
     }
 
     /** A foreign key needs its parent's key. */
@@ -104,6 +104,10 @@ public final class DatabricksPlanner implements Planner {
         }
         if (job.declared().view()) {
             return ViewChange.plan(job, existing);
+        }
+        String location = existing.attribute(Existing.LOCATION);
+        if (!location.isEmpty() && job.declared().location().isEmpty()) {
+            job.draft().note("it has no location_root, and stays an external table at " + location);
         }
         return job.declared()
                 .increment()

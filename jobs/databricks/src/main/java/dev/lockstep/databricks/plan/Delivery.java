@@ -2,7 +2,6 @@ package dev.lockstep.databricks.plan;
 
 import static dev.lockstep.databricks.sql.Sql.SQL;
 
-import dev.lockstep.core.model.BadInput;
 import dev.lockstep.databricks.catalog.Existing;
 import dev.lockstep.databricks.catalog.Memory;
 import dev.lockstep.databricks.declared.Strategy;
@@ -19,14 +18,17 @@ import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * Lands a batch once when its statement is not safe to repeat. If an earlier round may have sent it, one round changes
  * a table property, after which Delta refuses every commit that began before. The next looks for the batch's label in
- * the table's history, which by then is final.
+ * the table's history, which by then is final. A table with a mask or row filter may show no history, so its
+ * rows are counted instead. Where nothing tells, the batch is held.
  */
 record Delivery(Job job, Existing existing, Strategy strategy) {
     private static final String SIZE = "rows before the batch of round ";
@@ -34,18 +36,24 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     private static final String FENCE = Property.RESERVED + "fence";
     private static final String FENCED = "fenced in round ";
 
+    private enum Finding {
+        LANDED,
+        ABSENT,
+        UNKNOWN
+    }
+
     /** An apply takes over the batch that another deployment left unfinished. A run brings a batch of its own. */
     String label() {
         return unfinished().orElse(own());
     }
 
     /** What the mark says while the batch is under way: its label and, where there is no history, the size before it. */
-    String noted() {
-        return label() + (hasHistory() || job.task().provisional() ? "" : size());
+    String noted(boolean refiltered) {
+        return label() + sizeBefore(refiltered);
     }
 
-    /** Empty when the batch is known not to have landed. */
-    Optional<Plan> settle() {
+    /** Empty when the batch is still to be sent, or to be held. */
+    Optional<Plan> settle(Supplier<Query> batch) {
         int round = job.task().round();
         // Pre-hooks take a round of their own, ahead of the batch.
         if (strategy.repeatable()
@@ -59,7 +67,16 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
             job.draft().continues();
             return Optional.of(job.plan(Outcome.REFRESHED, "it takes in a batch"));
         }
-        if (!(hasHistory() ? inHistory() : grown())) {
+        Finding finding = hasHistory() ? inHistory() : bySize(batch);
+        if (finding == Finding.UNKNOWN) {
+            // An approval covers later holds with the same words, and must not cover another doubt.
+            long doubts = fences(job);
+            job.draft()
+                    .hold("its batch was cut off" + (doubts > 1 ? " " + doubts + " times" : "")
+                            + ", and neither the table's history nor the rows that the deployer can see show whether it landed;"
+                            + " check the table, and approve only to send the batch again");
+        }
+        if (finding != Finding.LANDED) {
             return Optional.empty();
         }
         job.draft().note("the batch had landed before its reply was lost, so it was not sent again");
@@ -67,9 +84,9 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
     }
 
     /** To be called just ahead of the batch. A table with a policy may show no history, so its size is noted. */
-    void prepare() {
+    void prepare(boolean refiltered) {
         if (!strategy.repeatable() && !hasHistory() && !job.task().provisional()) {
-            String milestone = SIZE + job.task().round() + " " + size();
+            String milestone = SIZE + job.task().round() + " " + sizeBefore(refiltered);
             job.draft()
                     .add(new Step(
                             count(),
@@ -85,7 +102,7 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
 
     /** Whether this task has written a fence, which hides a batch from a look at the latest commit. */
     static boolean fenced(Job job) {
-        return job.task().milestones().stream().anyMatch(milestone -> milestone.startsWith(FENCED));
+        return fences(job) > 0;
     }
 
     /** The label of a batch that the mark says was being sent, if this task is the one to complete it. */
@@ -121,40 +138,52 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
                 .noneMatch(Policy.class::isInstance);
     }
 
-    private boolean inHistory() {
+    private Finding inHistory() {
         String history = "DESCRIBE HISTORY " + existing.target().sql();
         Answer answer = job.catalog().ask(new Probe(Actions.LANDED, history, Map.of(Actions.LABEL, label())));
         if (answer.getError() != null) {
-            throw unknown(answer.getError());
+            job.draft().note("the history does not tell: " + answer.getError());
+            return Finding.UNKNOWN;
         }
-        return !answer.getRows().isEmpty();
+        return answer.getRows().isEmpty() ? Finding.ABSENT : Finding.LANDED;
     }
 
-    /** The same size shows that nothing landed only if the batch just adds rows, and no filter could hide them. */
-    private boolean grown() {
-        Optional<Long> before = job.task().milestones().stream()
+    /** The same size shows that no row was added, and updates from a batch can be made twice. */
+    private Finding bySize(Supplier<Query> batch) {
+        Optional<String> before = job.task().milestones().stream()
                 .filter(milestone -> milestone.startsWith(SIZE))
                 .map(milestone -> milestone.substring(SIZE.length()).split(" ", 2))
                 .max(Comparator.comparingInt(noted -> Integer.parseInt(noted[0])))
                 .map(noted -> noted[1])
-                .or(() -> unfinished().map(label -> job.markOf(existing).batch().substring(label.length())))
-                .filter(digits -> digits.matches("\\d{1,18}"))
-                .map(Long::parseLong);
-        if (before.isEmpty() && unfinished().isEmpty()) {
-            return false;
+                .or(() -> unfinished().map(label -> job.markOf(existing).batch().substring(label.length())));
+        if (before.isEmpty()) {
+            return Finding.ABSENT;
         }
-        long now = size();
-        if (before.filter(rows -> now > rows).isPresent()) {
-            return true;
+        if (!before.get().matches("\\d{1,18}")) {
+            return Finding.UNKNOWN;
         }
-        boolean filtered = Traits.only(Policy.class, existing.traits()).stream()
-                .anyMatch(policy -> policy.column().isEmpty());
-        if (filtered
-                || !strategy.onlyAdds()
-                || before.filter(rows -> now == rows).isEmpty()) {
-            throw unknown("a table with a mask or row filter shows no history");
+        long growth = size() - Long.parseLong(before.get());
+        if (growth > 0) {
+            return Finding.LANDED;
         }
-        return false;
+        return growth == 0 && !strategy.replaces() && wouldShow(batch) ? Finding.ABSENT : Finding.UNKNOWN;
+    }
+
+    /** Whether the row filter, if there is one, lets the deployer see and so count every row of the batch. */
+    private boolean wouldShow(Supplier<Query> batch) {
+        return Traits.only(Policy.class, existing.traits()).stream()
+                .filter(policy -> policy.column().isEmpty())
+                .map(filter -> "SELECT count(*) FROM %s AS model WHERE %s IS NOT TRUE"
+                        .formatted(batch.get().rows(), filter.call()))
+                .map(hidden -> job.catalog()
+                        .ask(new Probe(
+                                Actions.HIDDEN, hidden, job.declared().setup().with(Map.of()))))
+                .allMatch(answer -> answer.getRows().equals(List.of(List.of("0"))));
+    }
+
+    /** Empty where it is not needed, or is of no use because the row filter changes between the two counts. */
+    private String sizeBefore(boolean refiltered) {
+        return hasHistory() || job.task().provisional() || refiltered ? "" : String.valueOf(size());
     }
 
     private long size() {
@@ -169,17 +198,17 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
         return "SELECT count(*) FROM " + existing.target().sql();
     }
 
-    private BadInput unknown(String why) {
-        return job.declared()
-                .invalid("the reply to its batch was lost, and whether it landed is unknown (" + why
-                        + "); check the table, then use run to go on");
-    }
-
     private String own() {
         return Actions.LABEL_PREFIX + job.task().build() + ".";
     }
 
     private static String fenced(int round) {
         return FENCED + round;
+    }
+
+    private static long fences(Job job) {
+        return job.task().milestones().stream()
+                .filter(milestone -> milestone.startsWith(FENCED))
+                .count();
     }
 }

@@ -87,14 +87,16 @@ final class Gate {
      * @param used columns that the statement is sure to read, if it may leave some out
      */
     static Query guarded(Query query, List<Trait> rules, List<String> used) {
-        String alarms = alarms(rules);
-        if (alarms.isEmpty() || query.columns().isEmpty()) {
+        if (alarms(rules).isEmpty() || query.columns().isEmpty()) {
             return query;
         }
         String carrier = used.isEmpty() ? query.columns().get(0).key() : used.get(0);
         return new Query(
                 query.columns().stream()
-                        .map(column -> value(column, column.key().equals(carrier) ? alarms : ""))
+                        .map(column -> checked(
+                                column,
+                                SQL.identifier(column.name()),
+                                column.key().equals(carrier) ? rules : List.of()))
                         .collect(joining(", ", "SELECT ", " FROM " + query.rows() + " AS model")),
                 query.columns());
     }
@@ -130,9 +132,12 @@ final class Gate {
                         null));
     }
 
-    private static String value(Column column, String alarms) {
+    /** An item of a select list that gives the column this value, or fails for a row that breaks one of the rules. */
+    static String checked(Column column, String value, List<Trait> rules) {
         String name = SQL.identifier(column.name());
-        return alarms.isEmpty() ? name : "CASE%s ELSE %s END AS %s".formatted(alarms, name, name);
+        String alarms = alarms(rules);
+        String checked = alarms.isEmpty() ? value : "CASE%s ELSE %s END".formatted(alarms, value);
+        return checked.equals(name) ? name : checked + " AS " + name;
     }
 
     private static String alarms(List<Trait> rules) {

@@ -111,10 +111,13 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
         return unfinished || edited || behind;
     }
 
-    /** Whether the columns may be other than Lockstep left them. */
+    /** Whether the columns may be other than Lockstep left them, or than the contract has them. */
     boolean reshaped(Existing found) {
+        Map<String, Column> columns = found.target().columns();
         return memory().filter(memory -> memory.contents().columns().equals(Contents.hash(found.columns())))
-                .isEmpty();
+                        .isEmpty()
+                || declared.contract().stream()
+                        .anyMatch(column -> column.lengthDiffers(columns.getOrDefault(column.key(), column)));
     }
 
     /** What a plan does to a relation's contents. */
@@ -128,6 +131,12 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
         RENEWED
     }
 
+    /** What the mark says once the relation has the columns of this query. */
+    Contents contents(Query query, Effect effect) {
+        return contents(query.columns(), effect, false)
+                .giving(declared.increment().isPresent() ? query.checksum() : "");
+    }
+
     /** What the mark says once the relation has these columns. */
     Contents contents(List<Column> columns, Effect effect, boolean partial) {
         Optional<Contents> old = memory().map(Memory::contents);
@@ -135,8 +144,10 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
         // Only rows that the task has written get its build, which would tell a later round that they are in place.
         String other = Hashes.of(task.build(), shape);
         long frozenAt = effect == Effect.REFRESHED || effect == Effect.RENEWED ? frozenAt() : 0;
+        String definition =
+                old.filter(unused -> dataRun()).map(Contents::definition).orElse(declared.definition());
         return new Contents(
-                old.filter(unused -> dataRun()).map(Contents::definition).orElse(declared.definition()),
+                definition,
                 switch (effect) {
                     case NONE, REFRESHED -> old.map(Contents::build).orElse(other);
                     case RESHAPED -> other;
@@ -146,6 +157,10 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
                         .map(Contents::parents)
                         .orElse(task.parents()),
                 shape,
+                old.filter(was ->
+                                was.columns().equals(shape) && was.definition().equals(definition))
+                        .map(Contents::given)
+                        .orElse(""),
                 declared.increment().isPresent(),
                 partial,
                 Math.max(frozenAt, old.map(Contents::frozenAt).orElse(0L)));
@@ -189,7 +204,7 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
                         Recovery.REPEAT,
                         true,
                         "",
-                        Map.of(),
+                        declared.setup().withoutStatements().with(Map.of()),
                         OPTIMIZED)));
     }
 

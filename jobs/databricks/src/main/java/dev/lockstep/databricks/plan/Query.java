@@ -1,6 +1,6 @@
 package dev.lockstep.databricks.plan;
 
-import static dev.lockstep.databricks.sql.Sql.SQL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.databricks.catalog.Existing;
@@ -9,30 +9,39 @@ import dev.lockstep.databricks.sql.Column;
 import dev.lockstep.databricks.sql.Sql;
 import dev.lockstep.databricks.sql.Syntax;
 import dev.lockstep.events.Answer;
-import dev.lockstep.events.ColumnDefinition;
 import dev.lockstep.events.Probe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.zip.CRC32;
 
-/** A form of the model's query, with the columns that the warehouse says it gives. */
-record Query(String sql, List<Column> columns) {
+/**
+ * A form of the model's query, with the columns that the warehouse says it gives.
+ *
+ * @param checksum of the columns as they were described, which a statement can work out too; empty when they were not
+ */
+record Query(String sql, List<Column> columns, String checksum) {
+    Query(String sql, List<Column> columns) {
+        this(sql, columns, "");
+    }
+
     static Query full(Job job) {
         return described(job, job.task().model().getSql());
     }
 
     static Query described(Job job, String text) {
         String sql = Syntax.LEXER.trim(text);
-        Answer answer = job.catalog().ask(probe(job, sql));
+        Answer answer = describe(job, sql);
         if (answer.getError() == null && !answer.getRows().isEmpty()) {
-            Query query = new Query(sql, columns(answer));
-            if (Column.index(query.columns).size() < query.columns.size()) {
+            List<Column> columns = columns(answer);
+            if (Column.index(columns).size() < columns.size()) {
                 throw job.declared().invalid("its query gives two columns of one name; rename one");
             }
-            boolean enforced = job.declared().config().section("contract").flag("enforced", false);
-            return enforced && !job.task().provisional() ? query.underContract(job) : query;
+            Query query = new Query(sql, columns, checksum(columns));
+            boolean bound = job.declared().hasContract() && !job.task().provisional();
+            Query kept = bound ? new Contract(job).enforce(query) : query;
+            return job.existing().map(kept::collatedLike).orElse(kept);
         }
         if (job.task().provisional()) {
             return new Query(sql, guess(job));
@@ -40,20 +49,61 @@ record Query(String sql, List<Column> columns) {
         throw job.declared().invalid(Objects.toString(answer.getError(), "its query gives no columns"));
     }
 
+    /**
+     * The query, taken to fit the table without asking. If its columns no longer have the checksum, a field gets no
+     * name. The statement then fails before it reads a row, however small the batch, and the model is planned again.
+     */
+    static Query presumed(Job job, String text, Existing table, String checksum) {
+        Query query = new Query(
+                ("SELECT * FROM %s AS model WHERE named_struct(if(crc32(CAST(typeof(struct(model.*)) AS BINARY)) = %s,"
+                                + " '%s', NULL), 1) IS NOT NULL")
+                        .formatted(Syntax.enclosed(text), checksum, Actions.SAME_COLUMNS),
+                table.columns(),
+                checksum);
+        return job.declared().hasContract() ? new Contract(job).convert(query, table.columns(), column -> true) : query;
+    }
+
     /** The query as it stands after FROM. */
     String rows() {
         return "(" + sql + ")";
     }
 
-    private static Probe probe(Job job, String sql) {
+    static Answer describe(Job job, String sql) {
         Map<String, String> arguments = job.task().provisional() ? Map.of(Actions.PROVISIONAL, "true") : Map.of();
-        return new Probe(Actions.COLUMNS, sql, job.declared().setup().with(arguments));
+        return job.catalog()
+                .ask(new Probe(Actions.COLUMNS, sql, job.declared().setup().with(arguments)));
     }
 
-    private static List<Column> columns(Answer answer) {
+    static List<Column> columns(Answer answer) {
         return answer.getRows().stream()
                 .map(row -> new Column(row.get(0), row.get(1)))
                 .toList();
+    }
+
+    /** A relation's default collation goes to the text that has none, so that is no difference. */
+    private Query collatedLike(Existing existing) {
+        String implied = Sql.fold(existing.attribute(Existing.COLLATION));
+        return new Query(
+                sql,
+                columns.stream()
+                        .map(column -> {
+                            Column old = existing.target().columns().getOrDefault(column.key(), column);
+                            return !old.sameType(column)
+                                            && old.shape().replace(implied, "").equals(column.shape())
+                                    ? new Column(column.name(), old.type()).withLengthsOf(column)
+                                    : column;
+                        })
+                        .toList(),
+                checksum);
+    }
+
+    static String checksum(List<Column> columns) {
+        CRC32 checksum = new CRC32();
+        checksum.update(columns.stream()
+                .map(column -> column.name() + ":" + column.type())
+                .collect(joining(",", "struct<", ">"))
+                .getBytes(UTF_8));
+        return Long.toString(checksum.getValue());
     }
 
     /** For a preview below a parent that is not built: the columns of today, and any that the model speaks of. */
@@ -68,65 +118,5 @@ record Query(String sql, List<Column> columns) {
                 .ifPresent(increment -> mentioned.addAll(increment.strategy().key()));
         mentioned.forEach(name -> columns.putIfAbsent(name, new Column(name, "string")));
         return List.copyOf(columns.values());
-    }
-
-    /** As in dbt, names and types must match but for a decimal's digits, which the contract then decides. */
-    private Query underContract(Job job) {
-        Map<String, Column> promised = Column.index(promised(job));
-        Map<String, Column> given = Column.index(columns);
-        List<String> faults = new ArrayList<>();
-        given.keySet().stream()
-                .filter(name -> !promised.containsKey(name))
-                .forEach(name -> faults.add(name + " is not in the contract"));
-        List<Column> result = new ArrayList<>();
-        List<String> selected = new ArrayList<>();
-        promised.forEach((name, column) -> {
-            Column found = given.get(name);
-            if (found == null || !family(found).equals(family(column))) {
-                faults.add(name + " is " + (found == null ? "missing" : found.type() + ", not " + column.type()));
-            } else {
-                String quoted = SQL.identifier(found.name());
-                result.add(new Column(found.name(), column.type()));
-                selected.add(
-                        found.sameType(column)
-                                ? quoted
-                                : "CAST(%1$s AS %2$s) AS %1$s".formatted(quoted, column.sqlType()));
-            }
-        });
-        if (!faults.isEmpty()) {
-            throw job.declared().invalid("its query breaks its contract: " + String.join(", ", faults));
-        }
-        return job.declared().view() || result.equals(columns)
-                ? this
-                : new Query("SELECT " + String.join(", ", selected) + " FROM " + rows() + " AS model", result);
-    }
-
-    /** The warehouse spells the declared types, so that INTEGER is INT. */
-    private static List<Column> promised(Job job) {
-        List<ColumnDefinition> declared = job.task().model().getColumns();
-        if (declared.isEmpty()) {
-            throw job.declared().invalid("an enforced contract needs columns");
-        }
-        Answer answer = job.catalog()
-                .ask(probe(
-                        job,
-                        declared.stream()
-                                .map(column -> "CAST(NULL AS %s) AS %s"
-                                        .formatted(typeOf(job, column), SQL.identifier(Syntax.name(column.getName()))))
-                                .collect(joining(", ", "SELECT ", ""))));
-        if (answer.getError() != null) {
-            throw job.declared().invalid("a data_type in its contract is not valid: " + answer.getError());
-        }
-        return columns(answer);
-    }
-
-    private static String typeOf(Job job, ColumnDefinition column) {
-        return Optional.ofNullable(column.getDataType())
-                .map(Syntax.LEXER::trim)
-                .orElseThrow(() -> job.declared().invalid("its contract lacks the data_type of " + column.getName()));
-    }
-
-    private static String family(Column column) {
-        return Sql.fold(column.shape()).replaceAll("decimal\\(\\d+,\\d+\\)", "decimal");
     }
 }

@@ -98,7 +98,13 @@ final class Rebuild {
                         && !goal.result().owns(difference.trait()));
         boolean fits =
                 shape.same() || (shape.onlyGrows() && (policies().findAny().isEmpty() || needsNewColumns()));
-        if (fits && !relaxes && !repartitioned(job, existing)) {
+        // Only a replace gives text the length that its query has now. A policy's column must keep its type.
+        Set<String> limited = due ? Shape.keys(shape.limited()) : Set.of();
+        boolean remeasures = !limited.isEmpty() && policies().noneMatch(policy -> policy.uses(limited));
+        if (fits && !relaxes && !remeasures && !repartitioned(job, existing)) {
+            if (due) {
+                shape.noteLimited(draft);
+            }
             return overwrite(goal, due || !shape.same() || job.memory().isEmpty());
         }
         return replace();
@@ -113,7 +119,7 @@ final class Rebuild {
         String evolution = shape.same() || widened ? "" : "WITH SCHEMA EVOLUTION ";
         String sql = "INSERT " + evolution + "OVERWRITE " + target.sql() + " BY NAME " + rows.sql();
         job.runQuery(job.name(), sql, Lane.DATA, Recovery.REPEAT, Job.PUBLISHED);
-        alterations.finish(job.contents(query.columns(), renewed ? Effect.RENEWED : Effect.REFRESHED, false));
+        alterations.finish(job.contents(query, renewed ? Effect.RENEWED : Effect.REFRESHED));
         gate.close();
         job.optimize(target);
         return renewed ? job.plan(Outcome.REBUILT, reason()) : job.plan(Outcome.REFRESHED, "its rows are refreshed");
@@ -124,7 +130,7 @@ final class Rebuild {
         References references = new References(job, goal, List.of());
         References.incoming(job.catalog(), job.name()).forEach(references::rescue);
         job.memory().ifPresent(memory -> memory.incoming().forEach(references::remember));
-        Contents contents = job.contents(query.columns(), Effect.RENEWED, false);
+        Contents contents = job.contents(query, Effect.RENEWED);
         Memory mark =
                 new Memory(contents, goal.ownership()).in(State.BUILT).restoring(goal.kept(), references.restoring());
         List<Trait> rules = goal.rules(List.of());

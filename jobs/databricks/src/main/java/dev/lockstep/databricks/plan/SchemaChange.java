@@ -56,7 +56,7 @@ record SchemaChange(Job job, Existing existing, Shape shape) {
     /** The columns whose new type Delta cannot give them without rewriting the table. */
     List<Column> narrowed() {
         return shape.retyped().stream()
-                .filter(column -> !widens(shape.old(column).shape(), column.shape()))
+                .filter(column -> !widens(shape.old(column), column))
                 .toList();
     }
 
@@ -76,7 +76,9 @@ record SchemaChange(Job job, Existing existing, Shape shape) {
         }
         if (!shape.retyped().isEmpty()) {
             draft.cost(Severity.ADDITIVE);
-            require(new Property("delta.enableTypeWidening", "true"), "false");
+            if (shape.retyped().stream().anyMatch(column -> !column.sameType(shape.old(column)))) {
+                require(new Property("delta.enableTypeWidening", "true"), "false");
+            }
             shape.retyped()
                     .forEach(column ->
                             draft.ddl(job.name(), table.alterColumn(column.key()) + " TYPE " + column.sqlType()));
@@ -100,6 +102,13 @@ record SchemaChange(Job job, Existing existing, Shape shape) {
         shape.removed().forEach(column -> parts.add(column.name() + " is gone"));
         shape.retyped().forEach(column -> parts.add(column.name() + " is now " + column.type()));
         return String.join(", ", parts);
+    }
+
+    private static boolean widens(Column from, Column to) {
+        return from.sameType(to)
+                ? to.type().startsWith("varchar")
+                        && to.length().orElse(0L) >= from.length().orElse(Long.MAX_VALUE)
+                : widens(from.shape(), to.shape());
     }
 
     private static boolean widens(String from, String to) {

@@ -24,7 +24,7 @@ record Shape(List<Column> before, List<Column> after, List<Column> added, List<C
                         .filter(column -> !fresh.containsKey(column.key()))
                         .toList(),
                 after.stream()
-                        .filter(column -> !column.sameType(old.getOrDefault(column.key(), column)))
+                        .filter(column -> retypes(old.getOrDefault(column.key(), column), column))
                         .toList());
     }
 
@@ -49,12 +49,27 @@ record Shape(List<Column> before, List<Column> after, List<Column> added, List<C
     /** The old columns stay as they are, and any new ones come after them. */
     boolean onlyGrows() {
         return before.size() <= after.size()
+                && retyped.isEmpty()
                 && Contents.hash(before).equals(Contents.hash(after.subList(0, before.size())));
     }
 
     /** Whether a name or a type differs, leaving order and case aside. */
     boolean differs() {
         return !added.isEmpty() || !removed.isEmpty() || !retyped.isEmpty();
+    }
+
+    /** The old columns with a length that the query does not state. It may have another by now, or none. */
+    List<Column> limited() {
+        Map<String, Column> fresh = Column.index(after);
+        return before.stream()
+                .filter(column -> column.limitsMoreThan(fresh.getOrDefault(column.key(), column)))
+                .toList();
+    }
+
+    void noteLimited(Draft draft) {
+        limited()
+                .forEach(column -> draft.note("the column " + column.name() + " stays " + column.type()
+                        + ", as the model states no length for it; an enforced contract can state one"));
     }
 
     Column old(Column retypedColumn) {
@@ -69,5 +84,9 @@ record Shape(List<Column> before, List<Column> after, List<Column> added, List<C
         if (!differs() && !same()) {
             draft.change("columns", "", names(before), names(after));
         }
+    }
+
+    private static boolean retypes(Column old, Column fresh) {
+        return !fresh.sameType(old) || fresh.lengthDiffers(old);
     }
 }

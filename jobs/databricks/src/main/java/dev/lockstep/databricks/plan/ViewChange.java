@@ -63,7 +63,7 @@ final class ViewChange {
                 .isPresent();
         alterations.begin(shows ? job.markOf(existing) : job.markOf(existing).in(State.WRITING));
         job.runQuery(job.name(), target.alter() + " AS " + query.sql(), Lane.DDL, Recovery.REPEAT, null);
-        alterations.finish(job.contents(query.columns(), Effect.RENEWED, false));
+        alterations.finish(job.contents(query, Effect.RENEWED));
         return job.plan(Outcome.ALTERED, "an earlier change is unfinished");
     }
 }

@@ -4,12 +4,14 @@ import com.databricks.client.jdbc.Driver;
 import com.databricks.jdbc.api.internal.IDatabricksConnectionInternal;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.databricks.sql.Setup;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 
@@ -43,21 +45,21 @@ final class Connections implements AutoCloseable {
             }
             discard(next.connection());
         }
-        return open("");
+        return open(Setup.NONE);
     }
 
-    Connection open(String compute) throws WarehouseException {
+    Connection open(Setup setup) throws WarehouseException {
         if (!signedIn) {
             // One browser window, not one for each thread: the others find the driver's cached token.
             synchronized (this) {
                 if (!signedIn) {
-                    Connection first = connect(compute);
+                    Connection first = connect(setup);
                     signedIn = true;
                     return first;
                 }
             }
         }
-        return connect(compute);
+        return connect(setup);
     }
 
     void giveBack(Connection connection) {
@@ -93,11 +95,12 @@ final class Connections implements AutoCloseable {
         }
     }
 
-    private Connection connect(String compute) throws WarehouseException {
-        String url = workspace.url(compute);
+    private Connection connect(Setup setup) throws WarehouseException {
+        String url = workspace.url(setup.compute());
+        Properties properties = workspace.properties(setup.tags());
         Connection connection;
         try {
-            connection = Driver.getInstance().connect(url, workspace.properties());
+            connection = Driver.getInstance().connect(url, properties);
         } catch (SQLException | RuntimeException e) {
             throw failures.connecting(e);
         }

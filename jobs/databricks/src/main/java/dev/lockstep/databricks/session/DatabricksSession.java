@@ -42,7 +42,7 @@ public final class DatabricksSession implements Session {
     private final Statements statements;
     private final Metadata metadata;
 
-    /** The sendings that this session is waiting for, each with its statement's id once it has one. */
+    /** The sendings whose end is being awaited here, each with its statement's id once it has one. */
     private final Map<String, CompletableFuture<Optional<String>>> awaited = new ConcurrentHashMap<>();
 
     public DatabricksSession(Profile profile) {

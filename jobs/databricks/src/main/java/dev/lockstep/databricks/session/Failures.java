@@ -4,10 +4,15 @@ import com.databricks.internal.sdk.core.DatabricksError;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.databricks.sql.Actions;
+import java.awt.HeadlessException;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,7 +20,8 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** Sorts what goes wrong by what to do about it, and words it without SQL, secrets or values from rows. */
 final class Failures {
@@ -53,13 +59,18 @@ final class Failures {
         this.hide = hide;
     }
 
-    /** For a statement that the warehouse reports as failed, which therefore had no effect. */
-    WarehouseException failed(String message, String sqlState) {
+    /**
+     * For a statement that the warehouse reports as failed, which therefore had no effect.
+     *
+     * @param presumes whether it took its query's columns for granted, so that any fault in it calls for a new plan
+     */
+    WarehouseException failed(String message, String sqlState, boolean presumes) {
         String errorClass = first(CLASS, message).orElse("");
         String state = sqlState.isEmpty() ? first(STATE, message).orElse("") : sqlState;
-        Kind kind = TRANSIENT.matcher(errorClass).matches()
-                ? Kind.TRANSIENT
-                : STALE.matcher(errorClass).matches() ? Kind.STALE : Kind.REJECTED;
+        boolean stale = STALE.matcher(errorClass).matches()
+                || (presumes
+                        && (state.isEmpty() || ABOUT_STATEMENT.matcher(state).matches()));
+        Kind kind = TRANSIENT.matcher(errorClass).matches() ? Kind.TRANSIENT : stale ? Kind.STALE : Kind.REJECTED;
         boolean quotable = (ABOUT_STATEMENT.matcher(state).matches()
                         && !ABOUT_VALUE.matcher(errorClass).find())
                 || (state.isEmpty() && message.matches("(?s)(\\[RequestId=|PERMISSION_DENIED).*"));
@@ -77,7 +88,14 @@ final class Failures {
     /** For an error while opening a session. */
     WarehouseException connecting(Exception error) {
         int status = status(error);
-        if (caused(error, SSLHandshakeException.class)) {
+        if (caused(error, HeadlessException.class)) {
+            return new WarehouseException(
+                    Kind.DENIED,
+                    "auth_type: oauth needs a browser, and the job has no display; give a token, or client_id and client_secret");
+        }
+        // Waiting mends a handshake that the network cut short, but no wrong certificate or protocol.
+        if (caused(error, SSLException.class)
+                && !caused(error, EOFException.class, SocketException.class, InterruptedIOException.class)) {
             return new WarehouseException(Kind.DENIED, "no TLS connection to " + address + ": " + reason(error));
         }
         if (status == 429 || status >= 500 || (status < 400 && caused(error, IOException.class))) {
@@ -91,11 +109,15 @@ final class Failures {
     /** For an error while posting a statement. Only an answer that refuses it shows that it did not run. */
     WarehouseException posting(Exception error) {
         int status = status(error);
-        if (Stream.of(ConnectException.class, UnknownHostException.class, NoRouteToHostException.class)
-                .anyMatch(type -> caused(error, type))) {
-            return connecting(error);
-        }
-        if (status == 401 || status == 403) {
+        if (status == 401
+                || status == 403
+                || caused(
+                        error,
+                        ConnectException.class,
+                        UnknownHostException.class,
+                        NoRouteToHostException.class,
+                        CertificateException.class,
+                        SSLPeerUnverifiedException.class)) {
             return connecting(error);
         }
         // Other refusals are of the session, which may have expired or be starting, and is not used again.
@@ -128,8 +150,8 @@ final class Failures {
         return line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
     }
 
-    private static boolean caused(Exception error, Class<? extends Exception> type) {
-        return causes(error).stream().anyMatch(type::isInstance);
+    private static boolean caused(Exception error, Class<?>... types) {
+        return causes(error).stream().anyMatch(cause -> Stream.of(types).anyMatch(type -> type.isInstance(cause)));
     }
 
     private static List<Throwable> causes(Exception error) {

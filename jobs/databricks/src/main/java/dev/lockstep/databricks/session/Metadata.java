@@ -65,7 +65,8 @@ final class Metadata implements Reads {
         return switch (probe.getKind()) {
             case Actions.COLUMNS -> columns(probe);
             case Actions.LANDED -> landed(probe);
-            case Actions.SHOW -> read(probe.getSql(), Setup.NONE, true, Metadata::rows);
+            case Actions.SHOW, Actions.HIDDEN ->
+                read(probe.getSql(), Setup.from(probe.getArguments()), true, Metadata::rows);
             case Actions.LAST_OPERATION ->
                 read(probe.getSql(), Setup.NONE, true, result -> rows(result, List.of("operation")));
             default -> throw new WarehouseException(Kind.REJECTED, "unknown kind of probe: " + probe.getKind());

@@ -11,6 +11,7 @@ import dev.lockstep.core.model.Secrets;
 import dev.lockstep.core.warehouse.StepExecutor.Fate;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.sql.Syntax;
 import java.sql.Connection;
@@ -51,7 +52,7 @@ final class Statements {
         try {
             String statement = secrets.reveal(sql);
             boolean shared = setup.equals(Setup.NONE);
-            Connection connection = shared ? connections.take() : connections.open(setup.compute());
+            Connection connection = shared ? connections.take() : connections.open(setup);
             prepare(connection, setup);
             ResultSet result = send(connection, statement, accepted);
             try {
@@ -86,7 +87,10 @@ final class Statements {
             if (isOver(e)) {
                 return Fate.UNKNOWN;
             }
-            throw new WarehouseException(Kind.UNREACHABLE, failures.posting(e).getMessage());
+            WarehouseException failure = failures.posting(e);
+            throw failure.kind() == Kind.DENIED
+                    ? failure
+                    : new WarehouseException(Kind.UNREACHABLE, failure.getMessage());
         } finally {
             connections.giveBack(connection);
         }
@@ -139,7 +143,9 @@ final class Statements {
         connections.discard(connection);
         throw result.map(Statements::status)
                 .map(status -> failures.failed(
-                        Objects.toString(status.getErrorMessage(), ""), Objects.toString(status.getSqlState(), "")))
+                        Objects.toString(status.getErrorMessage(), ""),
+                        Objects.toString(status.getSqlState(), ""),
+                        sql.contains(Actions.SAME_COLUMNS)))
                 .orElseGet(() -> new WarehouseException(Kind.IN_DOUBT, "the statement was cancelled"));
     }
 

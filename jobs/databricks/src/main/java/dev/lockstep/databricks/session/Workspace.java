@@ -3,6 +3,7 @@ package dev.lockstep.databricks.session;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.core.model.Config;
+import dev.lockstep.core.model.Secrets;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.sql.Sql;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A dbt profile, as the settings of the JDBC driver. */
@@ -34,11 +36,14 @@ public final class Workspace {
     private final String host;
     private final int port;
     private final boolean tls;
+    private final Map<String, String> tags;
+    private final Secrets secrets;
     private final Properties properties = new Properties();
 
     public Workspace(Profile profile) {
         settings = profile.settings();
         embedded = profile.embedded();
+        secrets = new Secrets(profile.secrets());
         host = embedded
                 ? "127.0.0.1"
                 : Sql.fold(settings.required("host").strip()).replaceAll("^https://|/+$", "");
@@ -46,6 +51,9 @@ public final class Workspace {
             throw settings.invalid("host", "must be a host name, such as dbc-1234.cloud.databricks.com");
         }
         port = settings.number("port", TLS_PORT);
+        if (embedded && port == TLS_PORT) {
+            throw settings.invalid("host", "is embedded, but no stand-in has been started for it");
+        }
         tls = !LOOPBACK.contains(host) || port == TLS_PORT;
         authenticate();
         settings.text("catalog").or(() -> settings.text("database")).ifPresent(name -> set("ConnCatalog", name));
@@ -56,14 +64,7 @@ public final class Workspace {
             }
             set(key, session.required(key));
         }
-        Map<String, String> tags = Setup.queryTags(settings);
-        if (!tags.isEmpty()) {
-            set(
-                    "QUERY_TAGS",
-                    tags.entrySet().stream()
-                            .map(tag -> tag.getKey() + ":" + tag.getValue().replaceAll("[\\\\,:]", "\\\\$0"))
-                            .collect(joining(",")));
-        }
+        tags = Setup.queryTags(settings);
         path("");
     }
 
@@ -83,8 +84,18 @@ public final class Workspace {
     }
 
     /** Credentials go here and not in the URL, which the driver may print. */
-    Properties properties() {
-        return (Properties) properties.clone();
+    Properties properties(Map<String, String> modelTags) {
+        Properties all = (Properties) properties.clone();
+        Map<String, String> both = new TreeMap<>(tags);
+        modelTags.forEach((key, value) -> both.put(key, secrets.reveal(value)));
+        if (!both.isEmpty()) {
+            all.setProperty(
+                    "QUERY_TAGS",
+                    both.entrySet().stream()
+                            .map(tag -> tag.getKey() + ":" + tag.getValue().replaceAll("[\\\\,:]", "\\\\$0"))
+                            .collect(joining(",")));
+        }
+        return all;
     }
 
     List<String> credentials() {
@@ -108,15 +119,15 @@ public final class Workspace {
 
     /** In dbt's order: a token, a Microsoft Entra secret, a Databricks secret, the browser. */
     private void authenticate() {
-        Optional<String> token = given("token").or(() -> Optional.of("deployer").filter(unused -> embedded));
+        Optional<String> token = given("token");
         if (token.isPresent()) {
             set("AuthMech", "3");
             set("PWD", token.get().strip());
             return;
         }
-        if (!tls) {
+        if (port != TLS_PORT) {
             // For OAuth the driver ignores the port, and would send the secret to whatever listens on 443.
-            throw settings.invalid("token", "is missing, and a loopback host takes nothing else");
+            throw settings.invalid("token", "is missing, and a port other than 443 takes nothing else");
         }
         set("AuthMech", "11");
         if (given("azure_client_secret").isPresent()) {

@@ -22,6 +22,9 @@ public final class Actions {
     /** A probe for the result of a statement that shows metadata, or counts rows. */
     public static final String SHOW = "show";
 
+    /** A probe for how many rows of a batch a row filter would hide from the deployer. */
+    public static final String HIDDEN = "hidden";
+
     /** A probe for the operation of a table's latest commit. */
     public static final String LAST_OPERATION = "last operation";
 
@@ -30,6 +33,9 @@ public final class Actions {
 
     /** Opens the error that a statement raises for a row that breaks a rule. A semicolon closes it. */
     public static final String BROKEN_RULE = "lockstep: ";
+
+    /** A word in each statement that takes its query's columns for granted, and is refused if they have changed. */
+    public static final String SAME_COLUMNS = "lockstep_same_columns";
 
     private Actions() {}
 }

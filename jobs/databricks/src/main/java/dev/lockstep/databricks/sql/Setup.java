@@ -1,10 +1,8 @@
 package dev.lockstep.databricks.sql;
 
-import static dev.lockstep.databricks.sql.Sql.SQL;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.lockstep.core.model.Config;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,25 +13,30 @@ import java.util.TreeMap;
  *
  * @param statements to run first
  * @param compute a name under {@code compute} in the profile, or empty
+ * @param tags the model's query tags, which are given as the session opens
  */
-public record Setup(List<String> statements, String compute) {
-    public static final Setup NONE = new Setup(List.of(), "");
+public record Setup(List<String> statements, String compute, Map<String, String> tags) {
+    public static final Setup NONE = new Setup(List.of(), "", Map.of());
     private static final String TAGS = "query_tags";
+    private static final String TAG = "query tag ";
 
     /** The statements, and what a model's config adds to them. */
     public static Setup of(List<String> statements, Config config) {
-        List<String> all = new ArrayList<>(statements);
-        Map<String, String> tags = queryTags(config);
-        if (!tags.isEmpty()) {
-            all.add(tags.entrySet().stream()
-                    .map(tag -> "QUERY_TAGS[%s] = %s".formatted(SQL.literal(tag.getKey()), SQL.literal(tag.getValue())))
-                    .collect(joining(", ", "SET ", "")));
-        }
-        return new Setup(List.copyOf(all), config.text("databricks_compute").orElse(""));
+        return new Setup(
+                List.copyOf(statements), config.text("databricks_compute").orElse(""), queryTags(config));
     }
 
     public static Setup from(Map<String, String> arguments) {
-        return new Setup(Syntax.split(arguments.getOrDefault("setup", ""), ";"), arguments.getOrDefault("compute", ""));
+        return new Setup(
+                Syntax.split(arguments.getOrDefault("setup", ""), ";"),
+                arguments.getOrDefault("compute", ""),
+                arguments.entrySet().stream()
+                        .filter(argument -> argument.getKey().startsWith(TAG))
+                        .collect(toMap(argument -> argument.getKey().substring(TAG.length()), Map.Entry::getValue)));
+    }
+
+    public Setup withoutStatements() {
+        return new Setup(List.of(), compute, tags);
     }
 
     /** The query tags of a model or a profile, which dbt takes as a JSON object in a text. */
@@ -50,6 +53,7 @@ public record Setup(List<String> statements, String compute) {
     public Map<String, String> with(Map<String, String> others) {
         Map<String, String> own = new HashMap<>(Map.of("setup", String.join(";\n", statements), "compute", compute));
         own.values().removeIf(String::isEmpty);
+        tags.forEach((key, value) -> own.put(TAG + key, value));
         own.putAll(others);
         return Map.copyOf(own);
     }

@@ -61,6 +61,11 @@ public record Policy(String column, List<String> function, List<String> argument
         return column.isEmpty() ? target.alter() + " DROP ROW FILTER" : target.alterColumn(column) + " DROP MASK";
     }
 
+    /** A row filter as a condition. */
+    public String call() {
+        return SQL.path(function) + list();
+    }
+
     private String list() {
         return arguments.stream().collect(joining(", ", "(", ")"));
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.databricks.Fixtures;
+import dev.lockstep.databricks.declared.Declared;
 import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Setup;
 import dev.lockstep.databricks.traits.Tag;
@@ -16,11 +17,14 @@ import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.Recovery;
+import dev.lockstep.events.Step;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class IncrementalTest {
     private static final String COLUMNS = "id int, n int";
@@ -109,6 +113,22 @@ class IncrementalTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"merge, false", "append, false", "delete+insert, false", "insert_overwrite, true", "replace_where, true"
+    })
+    void aStrategySaysWhetherItReplacesRowsThatItsBatchLacks(String name, boolean replaces) {
+        Models model = events().config("incremental_strategy", name)
+                .config("unique_key", "id")
+                .config("predicates", "n > 1");
+
+        assertThat(Declared.of(model.build())
+                        .increment()
+                        .orElseThrow()
+                        .strategy()
+                        .replaces())
+                .isEqualTo(replaces);
+    }
+
     @Test
     void anAppendInDoubtIsFencedThenLookedUp() {
         ModelDefinition model = appended().build();
@@ -130,24 +150,100 @@ class IncrementalTest {
                         .run(model)))
                 .isEmpty();
         assertThat(sql(scene.answering(Actions.LANDED, List.of()).run(model))).isEqualTo(sql(first));
-        assertThatThrownBy(() -> scene.refusing(Actions.LANDED, "no history").run(model))
-                .hasMessageContaining("whether it landed is unknown");
+        assertThat(scene.refusing(Actions.LANDED, "no history").run(model).getHold())
+                .contains("whether it landed");
     }
 
     @Test
-    void withNoHistoryTheSizeDecidesUnlessAFilterMayHideTheBatch() {
-        ModelDefinition model = appended()
-                .config("row_filter", Map.of("function", "mine", "columns", "id"))
-                .build();
-        Scene scene = new Scene().deployed(model, COLUMNS).answering(Actions.SHOW, List.of(List.of("7")));
-        String size = scene.run(model).getSteps().get(0).getMilestone();
+    void underARowFilterABatchIsSentAgainOnlyIfItWouldHaveBeenCounted() {
+        ModelDefinition model = filtered().build();
+        Scene scene = new Scene().deployed(model, COLUMNS);
+        cutOff(scene, model);
+
+        Plan again = scene.answering(Actions.HIDDEN, List.of(List.of("0"))).run(model);
+        assertThat(again.getHold()).isNull();
+        assertThat(sql(again)).last().asString().startsWith("MERGE");
+        assertThat(scene.answering(Actions.HIDDEN, List.of(List.of("1")))
+                        .run(model)
+                        .getHold())
+                .contains("approve only to send the batch again");
+        assertThat(scene.refusing(Actions.HIDDEN, "denied").run(model).getHold())
+                .isNotNull();
+        assertThat(sql(scene.answering(Actions.SHOW, List.of(List.of("8"))).run(model)))
+                .isEmpty();
+    }
+
+    @Test
+    void rowsThatADroppedFilterRevealsAreNotTakenForTheBatch() {
+        ModelDefinition model = appended().with(Fixtures.masked("n", "hide")).build();
+        Scene scene = new Scene()
+                .deployed(filtered().with(Fixtures.masked("n", "hide")).build(), COLUMNS);
+        cutOff(scene, model);
+
+        assertThat(scene.deployed(model, COLUMNS)
+                        .answering(Actions.SHOW, List.of(List.of("70")))
+                        .run(model)
+                        .getHold())
+                .contains("whether it landed");
+    }
+
+    /** Leaves the scene after a batch that was sent to a table of 7 rows, and the fence that followed it. */
+    private static void cutOff(Scene scene, ModelDefinition model) {
+        scene.answering(Actions.SHOW, List.of(List.of("7")));
+        String size = scene.run(model).getSteps().stream()
+                .filter(step -> step.getAction().equals(Actions.REMEMBER))
+                .findFirst()
+                .orElseThrow()
+                .getMilestone();
         scene.round = 1;
         scene.milestones = Set.of(size, scene.run(model).getSteps().get(0).getMilestone());
         scene.round = 2;
+    }
 
-        assertThatThrownBy(() -> scene.run(model)).hasMessageContaining("whether it landed is unknown");
-        assertThat(sql(scene.answering(Actions.SHOW, List.of(List.of("8"))).run(model)))
-                .isEmpty();
+    private static Models filtered() {
+        return appended().config("row_filter", Map.of("function", "mine", "columns", "id"));
+    }
+
+    /** The inspection takes one statement for each model and a little more, which leaves one for these. */
+    @Test
+    void noUnchangedModelNeedsMoreThanOneStatementBesideItsWrite() {
+        for (Models model : List.of(
+                events().config("unique_key", "id")
+                        .config("on_schema_change", "sync_all_columns")
+                        .config("liquid_clustered_by", "n"),
+                appended().config("zorder", "n").config("query_tags", "{\"team\": \"shop\"}"),
+                events().config("incremental_strategy", "insert_overwrite").config("auto_liquid_cluster", true),
+                appended()
+                        .config("zorder", "n")
+                        .with(Fixtures.contract("id", "int", "n", "int"))
+                        .config("contract", Map.of("enforced", true)),
+                appended().with(Fixtures.masked("n", "hide")),
+                filtered())) {
+            Scene scene = new Scene().deployed(model.build(), COLUMNS).answering(Actions.SHOW, List.of(List.of("7")));
+            List<Step> sent = scene.run(model.build()).getSteps().stream()
+                    .filter(step -> !step.getAction().equals(Actions.REMEMBER))
+                    .toList();
+
+            assertThat(sent.size() + Set.copyOf(scene.asked).size())
+                    .as("%s %s", sent, scene.asked)
+                    .isEqualTo(2);
+            assertThat(sent)
+                    .allMatch(
+                            step -> Setup.from(step.getArguments()).statements().isEmpty());
+        }
+    }
+
+    @Test
+    void columnsAreAskedForAheadOfAHookOrANewTrait() {
+        for (Models model : List.of(
+                appended().with(builder -> builder.setPreHooks(List.of("DELETE FROM t"))),
+                appended().config("constraints", List.of(Fixtures.check("added > 0"))))) {
+            Scene scene = new Scene().deployed(appended().build(), COLUMNS).gives(COLUMNS + ", added int");
+
+            assertThat(sql(scene.run(model.config("on_schema_change", "append_new_columns")
+                            .build())))
+                    .contains("ALTER TABLE events ADD COLUMNS (added int)");
+        }
     }
 
     @Test
@@ -223,6 +319,7 @@ class IncrementalTest {
                 .build();
 
         List<String> steps = sql(new Scene()
+                .asking()
                 .deployed(appended().build(), COLUMNS)
                 .gives(COLUMNS + ", email string")
                 .answering(Actions.SHOW, List.of(List.of("7")))
@@ -238,6 +335,7 @@ class IncrementalTest {
     @Test
     void onSchemaChangeDecidesAboutColumns() {
         Scene scene = new Scene()
+                .asking()
                 .deployed(appended().build(), COLUMNS, new Tag("n", "pii", ""))
                 .gives("id bigint, at struct<a b:date>");
 
@@ -267,7 +365,7 @@ class IncrementalTest {
 
     @Test
     void whatWouldLoseAccumulatedRowsIsHeld() {
-        Scene scene = new Scene().deployed(appended().build(), COLUMNS);
+        Scene scene = new Scene().asking().deployed(appended().build(), COLUMNS);
 
         assertThat(scene.apply(appended().config("partition_by", "n").build()).getHold())
                 .contains("would be lost");

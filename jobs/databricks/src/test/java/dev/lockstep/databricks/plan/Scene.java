@@ -50,10 +50,18 @@ final class Scene implements Catalog {
     Set<String> milestones = Set.of();
     boolean provisional;
     boolean upstreamChanged;
+    String defaultCollation = "";
 
+    private boolean remembersQuery = true;
     private final Map<RelationName, ObservedRelation> relations = new LinkedHashMap<>();
     private final Map<RelationName, ModelDefinition> models = new HashMap<>();
     private final Map<String, Answer> answers = new HashMap<>();
+
+    /** Models deployed from now on are asked for their columns, as after a presumption that proved wrong. */
+    Scene asking() {
+        remembersQuery = false;
+        return this;
+    }
 
     /** The model as Lockstep leaves it, with {@code others} that someone else has added. */
     Scene deployed(ModelDefinition model, String columns, Trait... others) {
@@ -63,6 +71,7 @@ final class Scene implements Catalog {
                 "old",
                 parents,
                 Contents.hash(columns(columns)),
+                remembersQuery && declared.increment().isPresent() ? Query.checksum(columns(columns)) : "",
                 declared.increment().isPresent(),
                 false,
                 0);
@@ -136,11 +145,12 @@ final class Scene implements Catalog {
         return new DatabricksPlanner().abandon(task(model), this);
     }
 
-    /** The statements without backticks and the usual schema, with each mark as its state and each hash as #. */
+    /** The statements without backticks and the usual schema, with each mark as its state, each hash as #, and no check of presumed columns. */
     static List<String> sql(Plan plan) {
         return plan.getSteps().stream()
                 .map(step -> MARK.matcher(step.getSql())
                         .replaceAll(match -> "<" + Memory.of(markIn(step)).state() + ">")
+                        .replaceAll("SELECT \\* FROM \\((\\w+)\\) AS model WHERE named_struct.*?IS NOT NULL", "$1")
                         .replace("`", "")
                         .replace("main.shop.", "")
                         .replaceAll("_[0-9a-f]{16}", "_#")
@@ -219,9 +229,14 @@ final class Scene implements Catalog {
                                 .map(column -> new ObservedColumn(column.name(), column.type(), Map.of()))
                                 .toList(),
                         Map.of(
-                                Existing.TRAITS, Traits.write(Trait.class, traits),
-                                Existing.QUERY, declared.view() ? model.getSql() : "",
-                                Existing.PARTITIONING, String.join(", ", declared.partitioning())),
+                                Existing.COLLATION,
+                                defaultCollation,
+                                Existing.TRAITS,
+                                Traits.write(Trait.class, traits),
+                                Existing.QUERY,
+                                declared.view() ? model.getSql() : "",
+                                Existing.PARTITIONING,
+                                String.join(", ", declared.partitioning())),
                         Traits.only(ForeignKey.class, keys).stream()
                                 .map(ForeignKey::parent)
                                 .toList()));

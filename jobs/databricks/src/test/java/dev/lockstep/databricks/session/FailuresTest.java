@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import java.io.EOFException;
+import java.security.cert.CertificateException;
+import javax.net.ssl.SSLException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,9 +32,33 @@ class FailuresTest {
             ""    | TRANSIENT | RATE_LIMIT            | [RequestId=1f ErrorClass=RESOURCE_EXHAUSTED.UC_INFORMATION_SCHEMA_PER_METASTORE_DB_RATE_LIMIT_EXCEEDED] Slow down
             """)
     void sortsAnErrorAndKeepsRowsAndSecretsOutOfIt(String state, Kind kind, String kept, String message) {
-        WarehouseException failure = failures.failed(message, state);
+        WarehouseException failure = failures.failed(message, state, false);
 
         assertThat(failure.kind()).isEqualTo(kind);
         assertThat(failure.getMessage()).contains(kept).doesNotContain("PRIVATE", "hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "42K09, DATATYPE_MISMATCH, STALE",
+        "23502, DELTA_NOT_NULL_CONSTRAINT_VIOLATED, REJECTED",
+        "42P01, TABLE_OR_VIEW_NOT_FOUND, TRANSIENT"
+    })
+    void aStatementThatPresumedItsColumnsIsPlannedAgainUnlessItsRowsAreAtFault(String state, String error, Kind kind) {
+        assertThat(failures.failed("[" + error + "]", state, true).kind()).isEqualTo(kind);
+    }
+
+    @Test
+    void onlyAHandshakeThatTheNetworkCutShortIsWaitedFor() {
+        SSLException cutShort = new SSLException("Remote host terminated the handshake", new EOFException());
+
+        assertThat(failures.connecting(cutShort).kind()).isEqualTo(Kind.UNREACHABLE);
+        assertThat(failures.connecting(new SSLException("Unsupported or unrecognized SSL message"))
+                        .kind())
+                .isEqualTo(Kind.DENIED);
+        assertThat(failures.posting(new SSLException(new CertificateException("expired")))
+                        .kind())
+                .isEqualTo(Kind.DENIED);
+        assertThat(failures.posting(cutShort).kind()).isEqualTo(Kind.IN_DOUBT);
     }
 }

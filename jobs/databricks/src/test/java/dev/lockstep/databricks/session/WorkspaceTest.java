@@ -3,11 +3,17 @@ package dev.lockstep.databricks.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.databricks.jdbc.api.impl.DatabricksConnectionContext;
+import com.databricks.jdbc.api.internal.IDatabricksConnectionContext;
+import com.databricks.jdbc.common.AuthFlow;
+import com.databricks.jdbc.common.AuthMech;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.warehouse.Profile;
+import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +39,9 @@ class WorkspaceTest {
         assertThat(workspace(Map.of("token", "t", "host", "127.0.0.1.example", "port", 9))
                         .url(""))
                 .contains("ssl=1");
-        assertThat(workspace(Map.of("host", "embedded", "port", 9)).url("")).contains("//127.0.0.1:9/default;ssl=0;");
+        assertThat(workspace(Map.of("host", "embedded", "port", 9, "token", "t"))
+                        .url(""))
+                .contains("//127.0.0.1:9/default;ssl=0;");
     }
 
     @Test
@@ -44,20 +52,54 @@ class WorkspaceTest {
                 .doesNotContain("dapi")
                 .contains(
                         "UseThriftClient=0", "EnableTelemetry=0", "UseBoundedSeaApi=0", "EnableThriftNativeMetadata=0");
-        assertThat(workspace.properties()).containsEntry("PWD", "dapi;ssl=0");
+        assertThat(workspace.properties(Map.of())).containsEntry("PWD", "dapi;ssl=0");
         assertThat(workspace.address()).isEqualTo("shop.example");
     }
 
     @Test
-    void oauthIsByMachineWithASecretAndByBrowserWithout() {
-        assertThat(workspace(Map.of("auth_type", "oauth", "client_id", "id", "client_secret", "s"))
-                        .properties())
-                .containsAllEntriesOf(
-                        Map.of("AuthMech", "11", "Auth_Flow", "1", "OAuth2ClientId", "id", "OAuth2Secret", "s"));
-        assertThat(workspace(Map.of("auth_type", "oauth", "oauth_redirect_url", "http://localhost:8050"))
-                        .properties())
-                .containsAllEntriesOf(
-                        Map.of("Auth_Flow", "2", "OAuth2ClientId", "dbt-databricks", "OAuth2RedirectUrlPort", "8050"));
+    void theDriverReadsASecretAsSignInByMachine() throws SQLException {
+        IDatabricksConnectionContext own =
+                parsed(Map.of("auth_type", "oauth", "client_id", "id", "client_secret", "s;1"));
+        IDatabricksConnectionContext entra = parsed(Map.of(
+                "host",
+                "adb-1.azuredatabricks.net",
+                "azure_client_id",
+                "id",
+                "azure_client_secret",
+                "s;1",
+                "azure_tenant_id",
+                "tenant"));
+
+        for (IDatabricksConnectionContext context : List.of(own, entra)) {
+            assertThat(context.getAuthMech()).isEqualTo(AuthMech.OAUTH);
+            assertThat(context.getAuthFlow()).isEqualTo(AuthFlow.CLIENT_CREDENTIALS);
+            assertThat(List.of(context.getClientId(), context.getClientSecret()))
+                    .containsExactly("id", "s;1");
+        }
+        assertThat(own.getAzureTenantId()).isNull();
+        assertThat(entra.getAzureTenantId()).isEqualTo("tenant");
+    }
+
+    @Test
+    void theDriverReadsNoSecretAsSignInByBrowser() throws SQLException {
+        IDatabricksConnectionContext context =
+                parsed(Map.of("auth_type", "oauth", "oauth_redirect_url", "http://localhost:8050"));
+
+        assertThat(context.getAuthMech()).isEqualTo(AuthMech.OAUTH);
+        assertThat(context.getAuthFlow()).isEqualTo(AuthFlow.BROWSER_BASED_AUTHENTICATION);
+        assertThat(context.getHostForOAuth()).isEqualTo("shop.example");
+        assertThat(context.getClientId()).isEqualTo("dbt-databricks");
+        assertThat(context.getOAuth2RedirectUrlPorts()).containsExactly(8050);
+        assertThat(context.getOAuthScopesForU2M()).containsExactly("all-apis", "offline_access");
+        assertThat(context.getDisableOauthRefreshToken()).isFalse();
+        assertThat(context.isTokenCacheEnabled()).isTrue();
+        assertThat(context.getTokenCachePassPhrase()).isNotEmpty();
+    }
+
+    /** The driver's parser, which sends nothing. */
+    private static IDatabricksConnectionContext parsed(Map<String, Object> settings) throws SQLException {
+        Workspace workspace = workspace(settings);
+        return DatabricksConnectionContext.parse(workspace.url(""), workspace.properties(Map.of()));
     }
 
     @Test
@@ -74,8 +116,10 @@ class WorkspaceTest {
         Map.<String, Map<String, Object>>of(
                         "token is missing",
                         Map.of(),
-                        "a loopback host takes nothing else",
-                        Map.of("host", "127.0.0.1", "port", 9, "auth_type", "oauth"),
+                        "a port other than 443 takes nothing else",
+                        Map.of("port", 8443, "auth_type", "oauth"),
+                        "no stand-in has been started",
+                        Map.of("host", "embedded", "token", "t"),
                         "host must be",
                         Map.of("token", "t", "host", "http://shop.example"),
                         "http_path must be that of a SQL warehouse",
