@@ -1,4 +1,5 @@
-# For .github/workflows/ of a dbt project: plans each pull request, and applies what is merged. See docs/operations.md.
+# For .github/workflows/ of a dbt project: comments on each pull request with its plan, and applies what is merged.
+# See docs/operations.md.
 name: Lockstep
 
 on:
@@ -8,6 +9,7 @@ on:
 
 permissions:
   contents: read
+  pull-requests: write
 
 jobs:
   lockstep:
@@ -47,11 +49,20 @@ jobs:
           CLICKHOUSE_PASSWORD: ${{ secrets.CLICKHOUSE_PASSWORD }}
         run: |
           status=0
-          lockstep/bin/lockstep plan project --target prod >plan.txt || status=$?
-          cat plan.txt
-          sed 's/^/    /' plan.txt >>"$GITHUB_STEP_SUMMARY"
+          lockstep/bin/lockstep plan project --target prod --format markdown >plan.md || status=$?
+          tee -a "$GITHUB_STEP_SUMMARY" <plan.md
           # 3 means that a change will wait for approval, which is no fault of the pull request.
           [ "$status" -eq 3 ] || exit "$status"
+
+      # Also when a model would fail. A fork's pull request gets a token that cannot comment.
+      - name: Comment
+        if: >-
+          !cancelled() && hashFiles('plan.md') != ''
+          && github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PULL_REQUEST: ${{ github.event.pull_request.html_url }}
+        run: '[ ! -s plan.md ] || gh pr comment "$PULL_REQUEST" --body-file plan.md --edit-last --create-if-none'
 
       - name: Apply
         if: github.event_name == 'push'

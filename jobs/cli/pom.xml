@@ -52,6 +52,12 @@
       <artifactId>archunit-junit5</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -58,10 +58,17 @@ class AuditTest {
                 .contains("told.other", "succeeded: 2 created")
                 .doesNotContain("| ");
 
-        assertThat(cli.ok("rollback", first, "--json").outcomes())
-                .containsOnly(entry("price", "rebuilt"), entry("other", "unchanged"));
+        Cli.Result rollback = cli.ok("rollback", first, "--json");
+        assertThat(rollback.err()).doesNotContain("warning");
+        assertThat(rollback.outcomes()).containsOnly(entry("price", "rebuilt"), entry("other", "unchanged"));
         assertThat(cli.sql(project, "SELECT amount FROM told.price")).isEqualTo("10");
         assertThat(cli.run("rollback", "never").exits(2).err()).contains("no deployment never");
+
+        String failed = cli.run("apply", project.table("price", "select missing"), "--json")
+                .exits(1)
+                .id();
+        assertThat(cli.run("rollback", failed).exits(1).err())
+                .contains("warning: " + failed + " did not succeed (failed: 1 failed");
     }
 
     @Test

@@ -202,6 +202,24 @@ class DeployTest {
                 .containsExactly("results", "error");
     }
 
+    @Test
+    void aSignalStopsTheStatementOfSql(Cli cli) throws Exception {
+        Sketch project = Sketch.in(folder, "signalled");
+        String running = "SELECT count() FROM system.processes WHERE query LIKE 'INSERT%signalled%'";
+        Process sql = cli.spawn(
+                folder.resolve("output"),
+                "sql",
+                project,
+                "INSERT INTO FUNCTION null('signalled UInt8') SELECT sleepEachRow(0.1) FROM numbers(9000) SETTINGS max_block_size = 1");
+        await().until(() -> cli.sql(project, running).equals("1"));
+
+        sql.destroy();
+        sql.waitFor();
+
+        assertThat(cli.sql(project, running)).isEqualTo("0");
+        assertThat(folder.resolve("output")).isEmptyFile();
+    }
+
     private Sketch chain(String name) throws IOException {
         return Sketch.in(folder, name)
                 .table("base", "select number as n from numbers(1000)")

@@ -2,6 +2,7 @@ package dev.lockstep.databricks;
 
 import static dev.lockstep.databricks.Fixtures.incremental;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.core.planning.Plans;
@@ -18,8 +19,10 @@ import dev.lockstep.events.Outcome;
 import dev.lockstep.events.StepSubmitted;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +91,29 @@ class ExactlyOnceTest {
 
         bench.sql("ALTER TABLE " + table + " DROP ROW FILTER");
         assertThat(bench.sql("SELECT batch FROM " + table + " ORDER BY 1")).containsExactly("0", "1", "2", "9");
+    }
+
+    @Test
+    void anInterruptStopsAUsersStatement() throws InterruptedException {
+        control.clearStatements();
+        control.delay("endless", Duration.ofMinutes(10));
+        Thread user = new Thread(() -> assertThatThrownBy(() -> bench.sql("SELECT 'endless'")));
+        user.start();
+        // It sleeps only between polls, and so has the statement's id.
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(2))
+                .until(() -> Arrays.stream(user.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("pause")));
+
+        user.interrupt();
+        user.join();
+
+        assertThat(control.statements())
+                .filteredOn(received -> received.sql().contains("endless"))
+                .singleElement()
+                .extracting(Received::state)
+                .asString()
+                .isEqualTo("CANCELED");
     }
 
     @Test

@@ -75,7 +75,10 @@ public final class Words {
 
     /** The beginning of a text, with no line breaks. */
     public static String oneLine(String text) {
-        String start = text.length() > LINE ? text.substring(0, LINE) + "..." : text;
-        return start.strip().replaceAll("\\s+", " ");
+        return shortened(text).strip().replaceAll("\\s+", " ");
+    }
+
+    public static String shortened(String text) {
+        return text.length() > LINE ? text.substring(0, LINE) + "..." : text;
     }
 }

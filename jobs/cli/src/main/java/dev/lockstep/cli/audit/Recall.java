@@ -6,9 +6,13 @@ import dev.lockstep.core.state.Definitions;
 import dev.lockstep.events.DeploymentAdmitted;
 import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.DeploymentOptions;
+import dev.lockstep.events.DeploymentOutcome;
+import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Verdict;
 import dev.lockstep.history.Fold;
+import dev.lockstep.history.Words;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +22,7 @@ public final class Recall {
     private final String id;
     private final DeploymentOptions wanted;
     private @Nullable Found found;
+    private @Nullable DeploymentResult result;
 
     public record Found(String target, Deployment deployment) {}
 
@@ -28,15 +33,38 @@ public final class Recall {
     }
 
     public void accept(long offset, LogRecord record) {
+        if (result != null || !fold.apply(offset, record)) {
+            return;
+        }
         if (found == null
-                && fold.apply(offset, record)
                 && record.getBody() instanceof Verdict verdict
                 && verdict.getRequest().equals(id)
                 && verdict.getRuling() instanceof DeploymentAdmitted earlier) {
             found = new Found(
                     record.getTarget(),
                     again(earlier, fold.of(record.getTarget()).definitions()));
+        } else if (found != null
+                && found.target().equals(record.getTarget())
+                && record.getBody() instanceof DeploymentResult ended
+                && ended.getDeployment().equals(id)) {
+            result = ended;
         }
+    }
+
+    /** The ways in which the rollback may not be what its user has in mind. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (result == null || result.getOutcome() != DeploymentOutcome.SUCCEEDED) {
+            warnings.add(id + (result == null ? " has not ended" : " did not succeed (" + Words.of(result) + ")")
+                    + "; this applies what it asked for, which may never have been in the warehouse");
+        }
+        long others = found().deployment().models().stream()
+                .filter(model -> !model.getSelected())
+                .count();
+        if (others > 0) {
+            warnings.add(id + " left out " + Words.count(others, "model") + ", and so does its rollback");
+        }
+        return warnings;
     }
 
     public Found found() {

@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Commands {
     private static final List<Class<? extends Action>> ALL = List.of(
             DemoCommand.class,
+            InitCommand.class,
             UpCommand.class,
             DownCommand.class,
             CompileCommand.class,
@@ -47,7 +48,8 @@ public final class Commands {
             TailCommand.class,
             ReplayCommand.class,
             ConsoleCommand.class,
-            SqlCommand.class);
+            SqlCommand.class,
+            CompletionCommand.class);
 
     @Option(
             names = {"-h", "--help"},

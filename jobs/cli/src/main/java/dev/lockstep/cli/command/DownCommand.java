@@ -6,20 +6,13 @@ import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.cli.stack.Stack;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "down", description = "Stop the embedded pipeline. Its data stays.")
 final class DownCommand extends Action {
-    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = "Accepted, as by every command, and not read.")
-    @Nullable
-    Path positional;
-
     @Mixin
-    ProjectOptions project = new ProjectOptions();
+    ProjectArgument argument = new ProjectArgument();
 
     @Override
     Exit run(Workspace workspace) throws Exception {

@@ -22,27 +22,21 @@ import dev.lockstep.events.Drift;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.history.Fold;
 import dev.lockstep.history.Words;
-import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "drift",
         description = "Show what was changed in the warehouse behind Lockstep's back. Changes nothing.")
 final class DriftCommand extends Action {
-    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = ProjectOptions.PROJECT)
-    @Nullable
-    Path positional;
-
     @Mixin
-    ProjectOptions project = new ProjectOptions();
+    ProjectArgument argument = new ProjectArgument();
 
     @Override
     Exit run(Workspace workspace) throws Exception {
-        Profile profile = project.with(positional).profile(workspace);
+        ProjectOptions project = argument.take();
+        Profile profile = project.profile(workspace);
         Session session = workspace.connect(profile);
         Fold fold = new Fold();
         workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
@@ -50,7 +44,7 @@ final class DriftCommand extends Action {
         boolean logged = !state.desires().all().isEmpty();
         List<Drift> drifts = logged
                 ? Preview.drift(state, Warehouse.of(profile.type()).planner(), session)
-                : againstProject(workspace);
+                : againstProject(workspace, project);
 
         Screen screen = workspace.screen();
         if (screen.json()) {
@@ -70,7 +64,7 @@ final class DriftCommand extends Action {
         return drifts.isEmpty() ? Exit.DONE : Exit.DIFFERS;
     }
 
-    private List<Drift> againstProject(Workspace workspace) throws Exception {
+    private static List<Drift> againstProject(Workspace workspace, ProjectOptions project) throws Exception {
         workspace
                 .screen()
                 .remark(

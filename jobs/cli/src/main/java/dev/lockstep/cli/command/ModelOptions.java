@@ -14,7 +14,10 @@ import picocli.CommandLine.Parameters;
 
 /** Names a project, and the models to take from it. */
 final class ModelOptions {
-    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = ProjectOptions.PROJECT)
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "PROJECT",
+            description = "A dbt project's folder, or a manifest. Default: .")
     @Nullable
     Path positional;
 

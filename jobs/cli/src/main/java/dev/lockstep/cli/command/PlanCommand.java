@@ -3,12 +3,15 @@ package dev.lockstep.cli.command;
 import static dev.lockstep.events.Command.APPLY;
 import static dev.lockstep.events.Command.RUN;
 
+import dev.lockstep.cli.show.Markdown;
 import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.dbt.Project;
 import dev.lockstep.events.DeploymentOptions;
+import dev.lockstep.history.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,13 +27,41 @@ final class PlanCommand extends Action {
     @Option(names = "--run", order = 7, description = "Plan for run instead.")
     boolean run;
 
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            order = 8,
+            description = "text, or markdown for a pull request's comment. Default: text")
+    Format format = Format.TEXT;
+
+    enum Format {
+        TEXT,
+        MARKDOWN;
+
+        /** As it is typed and completed. */
+        @Override
+        public String toString() {
+            return Words.of(this);
+        }
+    }
+
     @Override
     Exit run(Workspace workspace) throws Exception {
+        if (json && format != Format.TEXT) {
+            throw new BadInput("--json and --format both choose the output; give one");
+        }
         DeploymentOptions chosen = options.of(run ? RUN : APPLY);
         Project project = models.read(workspace, chosen.getCommand());
         Deployer deployer = new Deployer(workspace);
         Report report = deployer.plan(project, chosen);
-        deployer.show(project, report);
+        if (format == Format.MARKDOWN) {
+            workspace
+                    .screen()
+                    .print(Markdown.plan(
+                            project.profile().target(), deployer.arranged(project, report), report.result()));
+        } else {
+            deployer.show(project, report);
+        }
         return Exit.of(report.result().getOutcome());
     }
 }

@@ -15,8 +15,6 @@ import picocli.CommandLine.Option;
 
 /** dbt's options for finding a project and its target. */
 final class ProjectOptions {
-    static final String PROJECT = "A dbt project's folder, or a manifest. Default: .";
-
     @Option(names = "--project-dir", paramLabel = "DIR", order = 10, description = "The same as PROJECT.")
     @Nullable
     Path project;

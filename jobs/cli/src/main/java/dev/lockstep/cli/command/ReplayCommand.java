@@ -15,14 +15,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "replay", description = "Rebuild the state from the log alone. Executes nothing.")
 final class ReplayCommand extends Action {
-    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = "Only this project's target.")
-    @Nullable
-    Path positional;
-
     @Option(
             names = "--at",
             paramLabel = "TIME",
@@ -46,11 +41,11 @@ final class ReplayCommand extends Action {
     LogOptions log = new LogOptions();
 
     @Mixin
-    ProjectOptions project = new ProjectOptions();
+    ProjectArgument argument = new ProjectArgument();
 
     @Override
     Exit run(Workspace workspace) throws Exception {
-        Replay replay = new Replay(at, project.with(positional).namedTarget(workspace), verify);
+        Replay replay = new Replay(at, argument.take().namedTarget(workspace), verify);
         Optional<String> digest = read(workspace, replay::accept);
         Screen screen = workspace.screen();
         if (screen.json()) {

@@ -12,7 +12,6 @@ import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.history.Fold;
-import dev.lockstep.history.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,15 +89,10 @@ abstract class RequestCommand extends Action {
             Recall recall = new Recall(id, options.of(APPLY));
             workspace.readLog(entry -> recall.accept(entry.offset(), entry.record()));
             Recall.Found found = recall.found();
-            long others = found.deployment().models().stream()
-                    .filter(model -> !model.getSelected())
-                    .count();
-            if (others > 0) {
-                workspace
-                        .screen()
-                        .remark(Text.of(Style.YELLOW, "note: ")
-                                .add(id + " left out " + Words.count(others, "model") + ", and so does its rollback"));
-            }
+            recall.warnings()
+                    .forEach(warning -> workspace
+                            .screen()
+                            .remark(Text.of(Style.YELLOW, "warning: ").add(warning)));
             return to(workspace, found.target(), id).deploy(found.deployment());
         }
     }

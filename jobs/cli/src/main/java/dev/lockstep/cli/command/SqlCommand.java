@@ -12,6 +12,7 @@ import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.WarehouseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -50,7 +51,7 @@ final class SqlCommand extends Action {
         Rows rows = new Rows(workspace.screen());
         try {
             for (; done < statements.size(); done++) {
-                session.query(statements.get(done), rows::header, rows::row);
+                query(workspace, session, statements.get(done), rows);
             }
             rows.finish();
         } catch (Rows.Unread e) {
@@ -62,5 +63,21 @@ final class SqlCommand extends Action {
                             e.kind(), "statement " + (done + 1) + " of " + statements.size() + ": " + e.getMessage());
         }
         return Exit.DONE;
+    }
+
+    /** On Ctrl-C, the process waits until the warehouse has stopped the statement. */
+    private static void query(Workspace workspace, Session session, String statement, Rows rows)
+            throws WarehouseException {
+        Optional<WarehouseException> failure = workspace.interruption().interrupting(() -> {
+            try {
+                session.query(statement, rows::header, rows::row);
+                return Optional.empty();
+            } catch (WarehouseException e) {
+                return Optional.of(e);
+            }
+        });
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
     }
 }

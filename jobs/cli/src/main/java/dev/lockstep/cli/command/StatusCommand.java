@@ -7,26 +7,19 @@ import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "status", description = "Show what is running, held, failed or drifted.")
 final class StatusCommand extends Action {
-    @Parameters(arity = "0..1", paramLabel = "PROJECT", description = "Only this project's target.")
-    @Nullable
-    Path positional;
-
     @Mixin
-    ProjectOptions project = new ProjectOptions();
+    ProjectArgument argument = new ProjectArgument();
 
     @Override
     Exit run(Workspace workspace) throws Exception {
-        Optional<String> chosen = project.with(positional).namedTarget(workspace);
+        Optional<String> chosen = argument.take().namedTarget(workspace);
         String pipeline = kafka != null ? "deployed" : workspace.isUp() ? "up" : "down";
         Status status = new Status();
         workspace.readLog(entry -> status.accept(entry.offset(), entry.record()));

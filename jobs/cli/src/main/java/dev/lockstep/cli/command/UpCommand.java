@@ -6,29 +6,19 @@ import dev.lockstep.cli.stack.Stack;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.warehouse.Profile;
-import java.nio.file.Path;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "up", description = "Start the embedded pipeline in the background, and return when it is ready.")
 final class UpCommand extends Action {
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "PROJECT",
-            description = "A project whose target the job should know from the start.")
-    @Nullable
-    Path positional;
-
     @Mixin
-    ProjectOptions project = new ProjectOptions();
+    ProjectArgument argument = new ProjectArgument();
 
     @Override
     Exit run(Workspace workspace) throws Exception {
         refuseKafka("up");
-        project.with(positional);
+        ProjectOptions project = argument.take();
         Optional<Profile> profile = project.isNamed() || ProjectOptions.isProject(project.path())
                 ? Optional.of(project.profile(workspace))
                 : Optional.empty();

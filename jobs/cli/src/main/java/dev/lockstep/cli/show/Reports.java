@@ -61,7 +61,7 @@ public final class Reports {
         }
     }
 
-    private static List<Text> remarks(DeploymentResult result) {
+    static List<Text> remarks(DeploymentResult result) {
         List<Text> lines = new ArrayList<>();
         result.getOrphans()
                 .forEach(orphan -> lines.add(Text.of(Style.FAINT, "? orphan    ")

@@ -73,7 +73,7 @@ public final class Results {
         return lines;
     }
 
-    private static Text headline(ModelResult result, String word) {
+    static Text headline(ModelResult result, String word) {
         Outcome outcome = result.getOutcome();
         return Text.of(Style.of(outcome), String.format("%c %-9s ", sign(outcome), word))
                 .add(Style.BOLD, Names.of(result.getRelation()))

@@ -45,8 +45,13 @@ public final class Deployer {
         }
     }
 
-    /** Prints a plan in the project's order: models are planned side by side, and a plan should read the same each time. */
     public void show(Project project, Report plan) throws IOException {
+        Reports.plan(
+                workspace.screen(), project.profile().target(), plan, arranged(project, plan), workspace.verbose());
+    }
+
+    /** In the project's order: models are planned side by side, and a plan should read the same each time. */
+    public List<ModelResult> arranged(Project project, Report plan) throws IOException {
         String target = project.profile().target();
         Map<RelationName, ModelResult> results = new TreeMap<>(Names.ORDER);
         plan.models().forEach(result -> results.put(result.getRelation(), result));
@@ -67,7 +72,7 @@ public final class Deployer {
             }
         }
         models.addAll(results.values());
-        Reports.plan(workspace.screen(), target, plan, models, workspace.verbose());
+        return models;
     }
 
     /** Shows progress, and returns when the deployment has ended. */

@@ -15,6 +15,7 @@ import dev.lockstep.events.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -137,8 +138,22 @@ public final class ClickHouseSession implements Session {
     @Override
     public void query(String sql, Consumer<List<String>> header, Consumer<List<@Nullable String>> rows)
             throws WarehouseException {
+        String id = UUID.randomUUID().toString();
+        try {
+            stream(sql, id, header, rows);
+        } catch (WarehouseException e) {
+            if (Thread.interrupted()) {
+                server.rows("KILL QUERY WHERE query_id = " + Sql.literal(id) + " SYNC");
+                Thread.currentThread().interrupt();
+            }
+            throw e;
+        }
+    }
+
+    private void stream(String sql, String id, Consumer<List<String>> header, Consumer<List<@Nullable String>> rows)
+            throws WarehouseException {
         AtomicBoolean first = new AtomicBoolean(true);
-        server.stream(sql, line -> {
+        server.stream(sql, id, line -> {
             List<@Nullable String> hidden = new ArrayList<>();
             line.forEach(value -> hidden.add(value == null ? null : server.hide(value)));
             if (first.getAndSet(false)) {

@@ -120,8 +120,8 @@ final class Server implements AutoCloseable {
     }
 
     /** Passes on the header, then each row as it arrives. */
-    void stream(String sql, Consumer<List<@Nullable String>> lines) throws WarehouseException {
-        send(sql, options(Map.of(), "", database()).setFormat(ClickHouseFormat.TabSeparatedWithNames), lines);
+    void stream(String sql, String id, Consumer<List<@Nullable String>> lines) throws WarehouseException {
+        send(sql, options(Map.of(), id, database()).setFormat(ClickHouseFormat.TabSeparatedWithNames), lines);
     }
 
     private List<List<String>> collect(String sql, Map<String, String> settings, String id, String database)

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * returns or throws.
  */
 public interface Session extends Inspector, StepExecutor, AutoCloseable {
-    /** Runs one statement of the user's, and passes on its column names, then each row as it arrives. */
+    /**
+     * Runs one statement of the user's, and passes on its column names, then each row as it arrives. An interrupt stops
+     * the statement.
+     */
     void query(String sql, Consumer<List<String>> header, Consumer<List<@Nullable String>> rows)
             throws WarehouseException;
 

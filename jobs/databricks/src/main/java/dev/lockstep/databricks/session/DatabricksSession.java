@@ -120,7 +120,22 @@ public final class DatabricksSession implements Session {
     @Override
     public void query(String sql, Consumer<List<String>> header, Consumer<List<@Nullable String>> rows)
             throws WarehouseException {
-        statements.run(sql, Setup.NONE, id -> {}, result -> {
+        List<String> accepted = new ArrayList<>();
+        try {
+            stream(sql, accepted::add, header, rows);
+        } catch (WarehouseException e) {
+            if (!accepted.isEmpty() && Thread.interrupted()) {
+                statements.settle(accepted.get(0), true);
+                Thread.currentThread().interrupt();
+            }
+            throw e;
+        }
+    }
+
+    private void stream(
+            String sql, Consumer<String> accepted, Consumer<List<String>> header, Consumer<List<@Nullable String>> rows)
+            throws WarehouseException {
+        statements.run(sql, Setup.NONE, accepted, result -> {
             List<String> names = new ArrayList<>();
             for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
                 names.add(secrets.hide(result.getMetaData().getColumnLabel(column)));

@@ -1,0 +1,5 @@
+{{ config(materialized='view') }}
+
+select id, day, amount
+from {{ ref('orders') }}
+where status = 'paid'
