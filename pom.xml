@@ -31,6 +31,7 @@
     <module>examples/clients</module>
     <module>benchmarks</module>
     <module>deploy</module>
+    <module>release</module>
   </modules>
 
   <properties>
@@ -294,16 +295,15 @@
           <configuration>
             <argLine>--add-opens=java.base/java.util=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <!-- Maven is the build, so the scripts must not start another. -->
+              <LOCKSTEP_BUILDING>1</LOCKSTEP_BUILDING>
+            </environmentVariables>
             <systemPropertyVariables>
               <lockstep.root>${maven.multiModuleProjectDirectory}</lockstep.root>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>
           </configuration>
-        </plugin>
-        <plugin>
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>exec-maven-plugin</artifactId>
-          <version>3.6.4</version>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -6,7 +6,6 @@ import dev.lockstep.deploy.rig.Certificate;
 import dev.lockstep.deploy.rig.ClickHouse;
 import dev.lockstep.deploy.rig.Program;
 import dev.lockstep.deploy.rig.Projects;
-import dev.lockstep.deploy.rig.Shipped;
 import dev.lockstep.deploy.rig.TlsProxy;
 import dev.lockstep.embedded.EmbeddedDatabricks;
 import java.io.IOException;
@@ -51,7 +50,7 @@ class WarehouseTlsTest {
 
     @Test
     void databricks() throws Exception {
-        try (EmbeddedDatabricks server = EmbeddedDatabricks.start(Shipped.ROOT, folder.resolve("server"))) {
+        try (EmbeddedDatabricks server = EmbeddedDatabricks.start(folder.resolve("server"))) {
             check(server.port(), "SELECT catalog_name FROM system.information_schema.schemata", "main", """
                     type: databricks
                     http_path: %s

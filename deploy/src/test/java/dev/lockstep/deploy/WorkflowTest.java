@@ -51,7 +51,9 @@ class WorkflowTest {
 
         run("Plan", site);
 
-        assertThat(runner.resolve("summary.md")).content().contains("### Lockstep plan: 1 to create", "marts.merged", "42");
+        assertThat(runner.resolve("summary.md"))
+                .content()
+                .contains("### Lockstep plan: 1 to create", "marts.merged", "42");
         assertThat(site.clickHouse.sql("SELECT name FROM system.tables WHERE name = 'merged'"))
                 .isEmpty();
 

@@ -31,8 +31,6 @@ public record Program(Path folder, Map<String, String> environment) {
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        // Maven has just packaged the commands, so the launcher need not.
-        builder.environment().put("LOCKSTEP_BUILDING", "1");
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The scripts in bin/, with a mvn and a java that only say how they were called: a build cannot run within a build. */
+/** The scripts of a clone, with a mvn and a java that only say how they were called: a build cannot run within a build. */
 class LauncherTest {
     @TempDir
     Path folder;
@@ -28,11 +28,14 @@ class LauncherTest {
     void install() throws IOException {
         root = Files.createDirectories(folder.toRealPath().resolve("my tools/lock step"));
         Files.createDirectory(root.resolve("bin"));
-        for (String script : List.of("bin/lockstep", "bin/build")) {
+        Files.createDirectory(root.resolve("libexec"));
+        Files.createDirectory(root.resolve("jobs"));
+        for (String script :
+                List.of("bin/lockstep", "libexec/build", "libexec/common.sh", "libexec/tune", "libexec/classes.gz")) {
             Files.copy(Cli.ROOT.resolve(script), root.resolve(script), COPY_ATTRIBUTES);
         }
         program("mvn", "echo \"$*\" >> builds; [ ! -e broken ] || { echo 'cannot find symbol'; exit 1; }");
-        program("java", "pwd -P; locale charmap; printf '%s\\n' \"$@\"; exit 3");
+        java("17.0.15");
         link = Files.createSymbolicLink(folder.resolve("link"), Path.of("my tools/lock step/bin/lockstep"));
     }
 
@@ -70,6 +73,20 @@ class LauncherTest {
         assertThat(launch("status").exits(3).err()).contains("Building Lockstep");
     }
 
+    @Test
+    void anOldJavaIsNamedBeforeAnythingIsBuilt() throws Exception {
+        java("1.8.0_392");
+
+        assertThat(launch("status").exits(2).err()).contains("needs Java 17 or later", "is Java 8;");
+        assertThat(root.resolve("builds")).doesNotExist();
+    }
+
+    private void java(String version) throws IOException {
+        program("java", """
+                [ "$1" != -version ] || { echo 'openjdk version "%s" 2025-04-15' >&2; exit; }
+                pwd -P; locale charmap; printf '%%s\\n' "$@"; exit 3""".formatted(version));
+    }
+
     private void program(String name, String script) throws IOException {
         Path file = Files.createDirectories(folder.resolve("jdk/bin")).resolve(name);
         Files.writeString(file, "#!/bin/sh\n" + script + "\n");
@@ -81,6 +98,8 @@ class LauncherTest {
         command.addAll(List.of(arguments));
         ProcessBuilder launcher = new ProcessBuilder(command).directory(folder.toFile());
         launcher.environment().put("JAVA_HOME", folder.resolve("jdk").toString());
+        launcher.environment().remove("LOCKSTEP_BUILDING");
+        launcher.environment().put("LOCKSTEP_CACHE", folder.resolve("cache").toString());
         launcher.environment().put("LC_ALL", "C");
         launcher.environment().merge("PATH", folder.resolve("jdk/bin").toString(), (rest, first) -> first + ":" + rest);
         Process process = launcher.start();

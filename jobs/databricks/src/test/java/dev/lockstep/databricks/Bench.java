@@ -58,7 +58,7 @@ final class Bench {
         if (standIn == null) {
             try {
                 Path data = Files.createTempDirectory("lockstep-databricks");
-                server = EmbeddedDatabricks.start(Path.of(System.getProperty("lockstep.root")), data);
+                server = EmbeddedDatabricks.start(data);
                 atExit(() -> {
                     server.close();
                     PrivateFiles.delete(data);

@@ -48,7 +48,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     /** Starts on this port, as for a restart that clients should find again. */
     public static EmbeddedClickHouse start(Path folder, int port) throws IOException {
-        Path library = library(Path.of(System.getProperty("lockstep.root", ".")));
+        Path library = Path.of(Engines.fetch("clickhouse"));
         Path data = PrivateFiles.folder(folder);
         try {
             awaitPredecessor(data);
@@ -105,25 +105,6 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         } finally {
             kill();
         }
-    }
-
-    static Path library(Path root) throws IOException {
-        Path library = root.resolve(".chdb/libchdb.so").toAbsolutePath();
-        if (Files.exists(library)) {
-            return library;
-        }
-        Path note = library.resolveSibling("missing");
-        String cause = Files.exists(note)
-                ? Files.readString(note).strip()
-                : "the build has not fetched it for " + System.getProperty("os.name");
-        throw new IOException("""
-                the embedded ClickHouse is not available: %s.
-                To use a server instead, replace `host: embedded` in profiles.yml with its address:
-                  host: localhost
-                  port: 8123
-                  user: default
-                  password: "{{ env_var('CLICKHOUSE_PASSWORD') }}"\
-                """.formatted(cause));
     }
 
     /** The server of a process that was killed outlives it by a moment. */

@@ -2,7 +2,6 @@ package dev.lockstep.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,8 +9,8 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The local stand-in for a Databricks SQL warehouse, in a child process that ends with this one. It runs from the
- * classpath that the build of jobs/local-warehouse wrote, so that Spark is on no other module's.
+ * The local stand-in for a Databricks SQL warehouse, in a child process that ends with this one. It has a
+ * class path of its own, so that Spark is on no other module's.
  */
 public final class EmbeddedDatabricks implements AutoCloseable {
     private final Process process;
@@ -25,17 +24,13 @@ public final class EmbeddedDatabricks implements AutoCloseable {
     }
 
     /** Starts on a free port, and returns when it listens. The first query then waits for Spark to start. */
-    public static EmbeddedDatabricks start(Path projectRoot, Path folder) throws IOException {
-        return start(projectRoot, folder, 0);
+    public static EmbeddedDatabricks start(Path folder) throws IOException {
+        return start(folder, 0);
     }
 
     /** Starts on this port, as for a restart that clients should find again. */
-    public static EmbeddedDatabricks start(Path projectRoot, Path folder, int port) throws IOException {
-        Path build = projectRoot.resolve("jobs/local-warehouse/target").toAbsolutePath();
-        if (!Files.exists(build.resolve("classpath"))) {
-            throw new IOException("the local Databricks stand-in is not built. In " + projectRoot
-                    + ", run: mvn -Dquick -pl jobs/local-warehouse compile");
-        }
+    public static EmbeddedDatabricks start(Path folder, int port) throws IOException {
+        String classPath = Engines.fetch("databricks");
         Path data = PrivateFiles.folder(folder).toAbsolutePath();
         Path log = data.resolve("server.log");
         ProcessBuilder child = new ProcessBuilder(
@@ -52,10 +47,7 @@ public final class EmbeddedDatabricks implements AutoCloseable {
                         Integer.toString(port))
                 .directory(data.toFile())
                 .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        child.environment()
-                .put(
-                        "CLASSPATH",
-                        build.resolve("classes") + File.pathSeparator + Files.readString(build.resolve("classpath")));
+        child.environment().put("CLASSPATH", classPath);
         child.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
         Process process = child.start();
         String listening = process.inputReader(UTF_8).readLine();

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -102,10 +103,13 @@ class EmbeddedClickHouseTest {
     }
 
     @Test
-    void withoutTheEngineItShowsHowToUseAServer() throws IOException {
-        Files.writeString(Files.createDirectory(folder.resolve(".chdb")).resolve("missing"), "there is no package\n");
-        assertThatThrownBy(() -> EmbeddedClickHouse.library(folder))
-                .hasMessageContainingAll("there is no package", "profiles.yml", "port: 8123");
+    void withoutTheEngineItSaysWhyAndHowToUseAServer() throws IOException {
+        Path cache = Files.createFile(folder.resolve("a file")).resolve("cache");
+        assertThatThrownBy(() -> Engines.fetch(
+                        Path.of(System.getProperty("lockstep.root")),
+                        "clickhouse",
+                        Map.of("LOCKSTEP_CACHE", cache.toString())))
+                .hasMessageContainingAll(cache + " is not writable", "LOCKSTEP_CACHE", "profiles.yml");
     }
 
     private static void view(EmbeddedClickHouse server, String target, String refresh, String query) throws Exception {

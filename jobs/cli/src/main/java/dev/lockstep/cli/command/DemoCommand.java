@@ -59,7 +59,7 @@ final class DemoCommand extends Action {
         if (failure == null) {
             PrivateFiles.delete(folder);
             screen.print(Text.of(Style.GREEN, "All " + claims.size() + " claims hold.")
-                    .add(" Next, in that folder: lockstep sql - < setup.sql && lockstep apply"));
+                    .add(" For a project of your own: lockstep init FOLDER"));
         } else {
             screen.remark(Text.of(Style.RED, "error: ").add(failure + ". The data and the log are kept in " + folder));
         }

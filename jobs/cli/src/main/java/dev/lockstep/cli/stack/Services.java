@@ -18,7 +18,6 @@ import dev.lockstep.pipeline.job.LockstepJob;
 import dev.lockstep.pipeline.kafka.Topics;
 import dev.lockstep.pipeline.profiles.TargetFiles;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -162,7 +161,7 @@ final class Services {
 
     private Running databricks() throws IOException {
         EmbeddedDatabricks server =
-                EmbeddedDatabricks.start(Path.of(System.getProperty("lockstep.root")), home.data(Service.DATABRICKS));
+                EmbeddedDatabricks.start(home.data(Service.DATABRICKS));
         Map<String, String> address = Map.of(
                 "port",
                 Integer.toString(server.port()),

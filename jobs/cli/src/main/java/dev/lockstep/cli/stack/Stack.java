@@ -209,7 +209,7 @@ public final class Stack implements AutoCloseable {
         }
         List<String> command = new ArrayList<>(List.of(ChildJvm.java()));
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.startsWith("-X") || option.startsWith("-D") || option.startsWith("--add-"))
+                .filter(option -> option.startsWith("-X") || option.startsWith("-D") || option.startsWith("--"))
                 .forEach(command::add);
         command.add("-Dlockstep.root=" + System.getProperty("lockstep.root"));
         command.addAll(List.of(

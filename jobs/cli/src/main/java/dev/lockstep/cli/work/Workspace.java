@@ -14,6 +14,7 @@ import dev.lockstep.core.wire.LogEntry;
 import dev.lockstep.dbt.Project;
 import dev.lockstep.dbt.Projects;
 import dev.lockstep.dbt.ReadOptions;
+import dev.lockstep.embedded.Engines;
 import dev.lockstep.pipeline.client.PipelineClient;
 import dev.lockstep.pipeline.kafka.Topics;
 import dev.lockstep.pipeline.profiles.TargetFiles;
@@ -186,7 +187,10 @@ public final class Workspace implements AutoCloseable {
         if (!profile.embedded()) {
             return profile;
         }
-        StandIn.buildIfNeeded(profile);
+        if (!home.isUp()) {
+            // Here the user sees a download's progress. The stack would fetch in silence.
+            Engines.fetch(profile.type());
+        }
         try (Spinner waiting = Spinner.of(screen(), "Starting " + profile.target())) {
             return stack().warehouse(profile);
         }
