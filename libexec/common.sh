@@ -46,5 +46,5 @@ take_turn() {
   draft=$turn.draft
   rm -rf "$draft"
   trap 'rm -rf "$draft" "$turn"' EXIT
-  trap 'exit 130' INT TERM
+  trap 'exit 130' HUP INT TERM
 }

@@ -1,5 +1,8 @@
 package dev.lockstep.release;
 
+import org.awaitility.Awaitility;
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -82,8 +85,11 @@ class ReleaseTest {
                         "2026-05-07",
                         "No drift",
                         "The pipeline is down")
-                .containsOnlyOnce("Tuning start-up")
                 .doesNotContain("WARN", "Exception", "Building");
+
+        Path archives = home.resolve(".cache/lockstep/archives");
+        Awaitility.await().atMost(Duration.ofMinutes(5)).untilAsserted(() -> assertThat(archives)
+                .isDirectoryContaining("glob:**.jsa").isDirectoryNotContaining("glob:**.making"));
         assertThat(
                         asUser(
                                 THIS_JDK,
@@ -102,7 +108,8 @@ class ReleaseTest {
         }
         assumeTrue(newest.isPresent(), "there is a newer JDK under /usr/lib/jvm");
 
-        assertThat(asUser(newest.get(), "cd; ./link init newer; cd newer; ../link apply"))
+        // The variable spares it a second class archive.
+        assertThat(asUser(newest.get(), "export LOCKSTEP_BUILDING=1; cd; ./link init newer; cd newer; ../link apply"))
                 .contains("Done: 3 created")
                 .doesNotContain("WARN", "Exception");
     }
