@@ -1,8 +1,5 @@
 package dev.lockstep.release;
 
-import org.awaitility.Awaitility;
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -10,6 +7,7 @@ import dev.lockstep.embedded.Engines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -88,8 +87,11 @@ class ReleaseTest {
                 .doesNotContain("WARN", "Exception", "Building");
 
         Path archives = home.resolve(".cache/lockstep/archives");
-        Awaitility.await().atMost(Duration.ofMinutes(5)).untilAsserted(() -> assertThat(archives)
-                .isDirectoryContaining("glob:**.jsa").isDirectoryNotContaining("glob:**.making"));
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(5))
+                .untilAsserted(() -> assertThat(archives)
+                        .isDirectoryContaining("glob:**.jsa")
+                        .isDirectoryNotContaining("glob:**.making"));
         assertThat(
                         asUser(
                                 THIS_JDK,

@@ -55,8 +55,11 @@ public final class Stage {
         screen = workspace.screen();
         for (String part : List.of("dbt_project.yml", "profiles.yml", "setup.sql", "models")) {
             try (Stream<Path> tree = Files.walk(example.resolve(part))) {
-                for (Path file : tree.toList()) {
-                    Files.copy(file, project.resolve(example.relativize(file)));
+                for (Path file : tree.filter(Files::isRegularFile).toList()) {
+                    // A plain copy would keep the permissions of a read-only install.
+                    Path copy = project.resolve(example.relativize(file));
+                    Files.createDirectories(copy.getParent());
+                    Files.write(copy, Files.readAllBytes(file));
                 }
             }
         }

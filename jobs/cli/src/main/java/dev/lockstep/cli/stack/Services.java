@@ -160,8 +160,7 @@ final class Services {
     }
 
     private Running databricks() throws IOException {
-        EmbeddedDatabricks server =
-                EmbeddedDatabricks.start(home.data(Service.DATABRICKS));
+        EmbeddedDatabricks server = EmbeddedDatabricks.start(home.data(Service.DATABRICKS));
         Map<String, String> address = Map.of(
                 "port",
                 Integer.toString(server.port()),
