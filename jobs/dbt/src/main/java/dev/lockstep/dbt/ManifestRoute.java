@@ -70,8 +70,10 @@ record ManifestRoute(Invocation invocation, Header header, Optional<ProjectFile>
     public Compiled read(Notes notes) {
         project.ifPresent(file -> Switches.checkFlags(file, target.adapter(), notes));
         if (header.saved()) {
-            if (invocation.vars().isPresent()) {
-                throw new BadInput(header.file() + " is compiled already; give --vars to `lockstep compile` instead");
+            if (invocation.vars().isPresent()
+                    && !header.hasVars(invocation.vars().json())) {
+                throw new BadInput(header.file()
+                        + " was not compiled with these variables; give --vars to `lockstep compile` too");
             }
             return SavedCompile.read(header);
         }

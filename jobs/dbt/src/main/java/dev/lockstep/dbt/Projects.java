@@ -57,7 +57,8 @@ public final class Projects {
         Compiled compiled = route.read(notes);
         List<DeploymentModel> models = Definitions.of(compiled, target.adapter(), selection, notes);
         if (output != null) {
-            SavedCompile.write(output, compiled, target);
+            SavedCompile.write(
+                    output, compiled, target, route.invocation().vars().json());
         }
         return new Project(
                 compiled.name(),

@@ -6,6 +6,8 @@ import dev.lockstep.dbt.profile.Target;
 
 /** A way into a project. Its target is known before any model is read. */
 sealed interface Route permits FolderRoute, ManifestRoute {
+    Invocation invocation();
+
     Target target();
 
     Compiled read(Notes notes);

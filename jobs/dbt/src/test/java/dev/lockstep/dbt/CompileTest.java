@@ -135,6 +135,7 @@ class CompileTest {
     void aSavedCompileDeploysElsewhereWithoutDbtOrSecretsInIt() {
         Sample elsewhere = Sample.empty(folder.resolve("elsewhere"))
                 .file("profiles.yml", Sample.contents(sample.root).get("profiles.yml"));
+        sample.vars = "{a: 2, b: x}";
         Project compiled = Projects.compile(
                 sample.root, sample.options(), UnaryOperator.identity(), elsewhere.root.resolve("saved.json"));
         Project loaded = elsewhere.read("saved.json");
@@ -142,6 +143,8 @@ class CompileTest {
         assertThat(Sample.contents(elsewhere.root).get("saved.json")).doesNotContain(Sample.SALT);
         assertThat(loaded.models()).isEqualTo(compiled.models());
         assertThat(loaded.onRunStart()).isEqualTo(compiled.onRunStart());
+        elsewhere.vars = "{b: 'x', a: 2}";
+        assertThat(elsewhere.read("saved.json").models()).isEqualTo(compiled.models());
         elsewhere.vars = "{a: 1}";
         elsewhere.refusal("saved.json").hasMessageContaining("give --vars to `lockstep compile`");
         elsewhere

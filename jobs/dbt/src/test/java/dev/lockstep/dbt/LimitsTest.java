@@ -2,10 +2,12 @@ package dev.lockstep.dbt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.model.Limits;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -41,6 +43,36 @@ class LimitsTest {
         sample.model("m", "select '" + "é".repeat(4_200_000) + "'")
                 .refusal()
                 .hasMessage("models/m.sql: has more SQL than the limit of 8 MB; split the model");
+    }
+
+    @Test
+    void readsLongSqlFromAManifestAndTakesNoneOfItForJinja() {
+        String sql = "select {" + "run_query(is_incremental()), ".repeat(200_000);
+        String models = IntStream.range(0, 2)
+                .mapToObj(index -> """
+                        "model.p.m%d": {"name": "m%<d", "alias": "m%<d", "schema": "s", "package_name": "p", "fqn": ["p", "m"],
+                          "config": {"materialized": "incremental"}, "raw_code": "%s", "compiled_code": "%<s"}""".formatted(index, sql))
+                .collect(Collectors.joining(","));
+
+        assertThat(manifest(models).read("manifest.json").models())
+                .hasSize(2)
+                .allMatch(each -> each.getModel().getSql().length() > 5 << 20
+                        && each.getModel().getFrozenAt() == null);
+    }
+
+    @Test
+    void refusesAManifestWithTooManyModels() {
+        manifest(IntStream.rangeClosed(0, Limits.MODELS)
+                        .mapToObj(index -> "\"model.p.m" + index + "\": {\"fqn\": [\"p\", \"m\"]}")
+                        .collect(Collectors.joining(",")))
+                .refusal("manifest.json")
+                .hasMessageContaining("more models than the limit of 100000");
+    }
+
+    private Sample manifest(String nodes) {
+        return Sample.empty(folder).file("manifest.json", """
+                {"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "p",
+                  "adapter_type": "clickhouse", "generated_at": "2026-01-01T00:00:00Z"}, "nodes": {%s}}""".formatted(nodes));
     }
 
     @Test

@@ -155,6 +155,13 @@ class ManifestTest {
     }
 
     @Test
+    void aQueryIsSeenBehindStringsAndDictionariesThatLookLikeTheEndOfItsTag() {
+        Sample sample = library(
+                text -> text.replace("optimize table {{ this }}", "{{ f('}}', {'a': {'b': 1}}, run_query('x')) }}"));
+        assertThat(Sample.model(sample.read(MANIFEST), "fines").getRefusal()).contains("queries the warehouse");
+    }
+
+    @Test
     void aSecretInANameIsRefusedAndNotShown() {
         library(text -> text.replace("\"alias\":\"members\"", "\"alias\":\"" + Sample.SALT + "\""))
                 .refusal(MANIFEST)

@@ -117,7 +117,10 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
 
     /** What the model holds of {@code run_started_at} and {@code invocation_id}. Hooks come from the second pass. */
     Map<String, String> moments(Node node, Code full, Stream<Manifest> passes) {
-        String rendered = full.sql() + full.preHooks() + node.config();
+        String rendered = full.sql()
+                + full.preHooks()
+                + node.config().path("sql_header")
+                + node.config().path("query_settings");
         String source = source(node) + HookList.of(node.config()).before();
         boolean readsClock = manifest.macros().traits(source).contains(Trait.CLOCK);
         Map<String, String> moments = new TreeMap<>();

@@ -2,6 +2,8 @@ package dev.lockstep.dbt.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.core.model.Config;
+import dev.lockstep.core.model.Hashes;
 import dev.lockstep.dbt.profile.Target;
 import dev.lockstep.dbt.text.Place;
 import java.nio.file.Files;
@@ -18,6 +20,7 @@ import java.util.Optional;
 public record Header(Path file, JsonNode metadata) {
     static final ObjectMapper JSON = new ObjectMapper();
     static final String SAVED = "lockstep_format";
+    static final String VARS = "vars_hash";
     static final int SAVED_FORMAT = 1;
 
     public static Header read(Path file) {
@@ -58,6 +61,15 @@ public record Header(Path file, JsonNode metadata) {
     /** Only a saved compile knows it. */
     public Optional<String> target() {
         return text("target_name");
+    }
+
+    /** Whether a saved compile was made with these {@code --vars}. */
+    public boolean hasVars(JsonNode vars) {
+        return text(VARS).filter(hash(vars)::equals).isPresent();
+    }
+
+    static String hash(JsonNode vars) {
+        return Hashes.of(new Config("--vars", vars).texts());
     }
 
     /** Compiled SQL holds the names of one target's schemas, in one dialect. */

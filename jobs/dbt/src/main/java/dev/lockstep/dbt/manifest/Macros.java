@@ -1,5 +1,6 @@
 package dev.lockstep.dbt.manifest;
 
+import dev.lockstep.dbt.jinja.Tags;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,8 +39,6 @@ final class Macros {
         }
     }
 
-    private static final Pattern COMMENT = Pattern.compile("(?s)\\{#.*?#}");
-    private static final Pattern TAG = Pattern.compile("(?s)\\{\\{.*?}}|\\{%.*?%}");
     private static final Pattern CALL = Pattern.compile("\\bdispatch\\s*\\([^'\"]*+['\"](\\w+)|\\b(\\w++)\\s*\\(");
     private static final Pattern ADAPTER_PREFIX = Pattern.compile("^(default|clickhouse|databricks|spark)__");
     private static final Set<String> SHIPPED = Set.of("dbt", "dbt_clickhouse", "dbt_databricks", "dbt_spark");
@@ -48,6 +47,7 @@ final class Macros {
     private record Body(Set<Trait> traits, Set<String> calls) {}
 
     private final Map<String, List<Body>> bodies = new HashMap<>();
+    private final Map<String, Set<Trait>> reached = new HashMap<>();
 
     void add(String name, String packageName, String text) {
         if (SWITCHED.contains(name)) {
@@ -62,10 +62,17 @@ final class Macros {
                 .add(body);
     }
 
+    /** To be asked once all macros have been added. */
     Set<Trait> traits(String text) {
+        Body body = scan(text);
+        body.calls().forEach(name -> body.traits().addAll(reached.computeIfAbsent(name, this::reach)));
+        return body.traits();
+    }
+
+    private Set<Trait> reach(String macro) {
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
-        Set<String> seen = new HashSet<>();
-        Deque<Body> open = new ArrayDeque<>(List.of(scan(text)));
+        Set<String> seen = new HashSet<>(Set.of(macro));
+        Deque<Body> open = new ArrayDeque<>(bodies.getOrDefault(macro, List.of()));
         while (!open.isEmpty()) {
             Body body = open.pop();
             traits.addAll(body.traits());
@@ -80,16 +87,15 @@ final class Macros {
     }
 
     private static Body scan(String text) {
-        String code = COMMENT.matcher(text).replaceAll("");
+        String code = Tags.within(text);
         Body body = new Body(EnumSet.noneOf(Trait.class), new HashSet<>());
         for (Trait trait : Trait.values()) {
             if (trait.pattern.matcher(code).find()) {
                 body.traits().add(trait);
             }
         }
-        TAG.matcher(code)
+        CALL.matcher(code)
                 .results()
-                .flatMap(tag -> CALL.matcher(tag.group()).results())
                 .map(call -> call.group(1) != null ? call.group(1) : call.group(2))
                 .forEach(name -> body.calls().add(ADAPTER_PREFIX.matcher(name).replaceFirst("")));
         return body;

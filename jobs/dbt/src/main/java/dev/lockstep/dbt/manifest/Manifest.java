@@ -53,7 +53,8 @@ public final class Manifest {
                 || json.path("depends_on").isValueNode()) {
             throw header.place().error("the node " + id + " is not as dbt writes it; compile again");
         }
-        findVariables(json.path("raw_code").asText("") + json.path("unrendered_config") + json.path("config"));
+        findVariables(json.path("raw_code").asText(""));
+        findVariables(json.path("unrendered_config").toString() + json.path("config"));
         sorted = sorted && Node.hasSortedKeys(json);
         Node node = Node.of(id, json);
         if (node.config().path("enabled").asBoolean(true)) {
@@ -80,7 +81,9 @@ public final class Manifest {
     }
 
     private void findVariables(String text) {
-        VARIABLE.matcher(text).results().forEach(match -> variables.add(match.group(1)));
+        if (text.contains("env_var")) {
+            VARIABLE.matcher(text).results().forEach(match -> variables.add(match.group(1)));
+        }
     }
 
     Header header() {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonIncludeProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.BadInput;
@@ -38,12 +39,13 @@ public final class SavedCompile {
                 @JsonProperty("name") String name) {}
     }
 
-    public static void write(Path file, Compiled compiled, Target target) {
+    public static void write(Path file, Compiled compiled, Target target, JsonNode vars) {
         ObjectNode metadata = JSON.createObjectNode()
                 .put(Header.SAVED, Header.SAVED_FORMAT)
                 .put("project_name", compiled.name())
                 .put("adapter_type", target.adapter().type())
                 .put("profile_name", target.profileName())
+                .put(Header.VARS, Header.hash(vars))
                 .put("target_name", target.name())
                 .put("target_schema", Header.schemaOf(target));
         Path partial = file.toAbsolutePath().resolveSibling(file.getFileName() + ".partial");
