@@ -39,6 +39,8 @@ class SessionTest extends Scenario {
         assertThat(address(Map.of("host", "LocalHost", "port", 8123))).isEqualTo(address(Map.of("port", "8123")));
         assertThatThrownBy(() -> address(Map.of("port", 9440))).hasMessageContaining("port: 8443");
         assertThatThrownBy(() -> address(Map.of("cluster", "c"))).hasMessageContaining("cluster is not supported");
+        assertThatThrownBy(() -> address(Map.of("allow_automatic_deduplication", "true")))
+                .hasMessageContaining("replicated_deduplication_window");
     }
 
     @Test

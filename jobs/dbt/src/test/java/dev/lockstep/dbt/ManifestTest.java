@@ -133,7 +133,7 @@ class ManifestTest {
             ModelDefinition loans = Sample.model(library(unused -> resorted).read(MANIFEST), "loans");
 
             if (enforced) {
-                assertThat(loans.getRefusal()).contains("keys have been sorted");
+                assertThat(loans.getRefusal()).contains("keys have been reordered");
             } else {
                 assertThat(loans).isEqualTo(Sample.model(written, "loans"));
             }
@@ -180,7 +180,8 @@ class ManifestTest {
 
     @Test
     void readsAManifestAsAnEditorSavesIt() {
-        Sample sample = library(text -> "\uFEFF" + text.replace("\n", "\r\n"));
+        Sample sample =
+                library(text -> "\uFEFF" + text.replace("\n", "\r\n").replace("\"meta\":{}", "\"meta\":{\"a\":NaN}"));
         assertThat(sample.read(MANIFEST).models()).isEqualTo(sample.read().models());
     }
 

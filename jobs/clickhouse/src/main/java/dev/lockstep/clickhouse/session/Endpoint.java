@@ -101,6 +101,11 @@ public final class Endpoint {
             throw config.invalid(
                     "cluster", "is not supported: Lockstep sends no ON CLUSTER. Remove it, or deploy with dbt");
         }
+        if (config.flag("allow_automatic_deduplication", false)) {
+            throw config.invalid(
+                    "allow_automatic_deduplication",
+                    "is not supported; remove it, and set replicated_deduplication_window under a model's settings");
+        }
         if (HTTP_FOR_NATIVE.containsKey(port)
                 || config.text("driver").filter("native"::equals).isPresent()) {
             throw config.invalid(

@@ -2,6 +2,7 @@ package dev.lockstep.dbt.graph;
 
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.model.Ordering;
 import dev.lockstep.dbt.text.Place;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayDeque;
@@ -11,10 +12,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -101,57 +101,13 @@ public final class Graph {
      * close a cycle.
      */
     List<String> order(Map<String, Set<String>> prefers) {
-        Map<String, Integer> unbuilt = new HashMap<>();
-        Map<String, Integer> awaited = new HashMap<>();
-        Map<String, List<String>> followers = new HashMap<>();
-        prefers.forEach((id, earlier) -> {
-            awaited.put(id, earlier.size());
-            earlier.forEach(other ->
-                    followers.computeIfAbsent(other, key -> new ArrayList<>()).add(id));
-        });
-        NavigableSet<String> ready = new TreeSet<>();
-        NavigableSet<String> waiting = new TreeSet<>();
-        for (String id : resources.keySet()) {
-            unbuilt.put(id, parents(id).size());
-            if (parents(id).isEmpty()) {
-                (awaited.getOrDefault(id, 0) == 0 ? ready : waiting).add(id);
-            }
-        }
-        List<String> order = new ArrayList<>();
-        while (!ready.isEmpty() || !waiting.isEmpty()) {
-            NavigableSet<String> from = ready.isEmpty() ? waiting : ready;
-            String id = from.first();
-            from.remove(id);
-            unbuilt.remove(id);
-            order.add(id);
-            for (String follower : followers.getOrDefault(id, List.of())) {
-                if (awaited.merge(follower, -1, Integer::sum) == 0 && waiting.remove(follower)) {
-                    ready.add(follower);
-                }
-            }
-            for (String child : children(id)) {
-                if (unbuilt.merge(child, -1, Integer::sum) == 0) {
-                    (awaited.getOrDefault(child, 0) == 0 ? ready : waiting).add(child);
-                }
-            }
-        }
-        if (!unbuilt.isEmpty()) {
-            throw cycle(new TreeSet<>(unbuilt.keySet()));
-        }
-        return order;
+        Map<String, Set<String>> after = new LinkedHashMap<>();
+        resources.keySet().stream().sorted().forEach(id -> after.put(id, new TreeSet<>(parents(id))));
+        return Ordering.sort(after, prefers, this::cyclic);
     }
 
-    /** Each id that is left has a parent that is left, so following them must come round. */
-    private BadInput cycle(NavigableSet<String> left) {
-        Set<String> walked = new LinkedHashSet<>();
-        String id = left.first();
-        while (walked.add(id)) {
-            id = parents(id).stream().filter(left::contains).findFirst().orElseThrow();
-        }
-        List<String> path = new ArrayList<>(walked);
-        path.add(id);
-        List<String> cycle = path.subList(path.indexOf(id), path.size());
-        Resource first = get(id);
+    private BadInput cyclic(List<String> cycle) {
+        Resource first = get(cycle.get(0));
         return new Place(first.path(), first.parents().getOrDefault(cycle.get(1), 0))
                 .error("models read each other in a cycle: "
                         + String.join(

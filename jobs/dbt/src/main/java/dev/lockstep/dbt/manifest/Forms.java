@@ -81,7 +81,7 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
         if (hasLostColumnOrder(node)) {
             return Optional.of(
                     refused(
-                            "its contract orders its columns, and the manifest's keys have been sorted since dbt wrote it; deploy the file as dbt writes it"));
+                            "its contract orders its columns, and the manifest's keys have been reordered since dbt wrote it; deploy the file as dbt writes it"));
         }
         boolean twoForms = isIncremental(node) && traits(node).contains(Trait.FORM);
         if (!twoForms && texts(hooks).noneMatch(Template::hasJinja)) {
@@ -223,13 +223,15 @@ record Forms(Manifest manifest, Graph graph, Overrides overrides, Inputs inputs)
         }
     }
 
+    /** dbt writes a column's name first. A tool that has moved that key has moved the columns too. */
     private boolean hasLostColumnOrder(Node node) {
         JsonNode columns = node.json().path("columns");
-        return manifest.isSorted()
-                && inputs.origin() != Inputs.Origin.OWN_COMPILE
+        return inputs.origin() != Inputs.Origin.OWN_COMPILE
                 && Configs.hasContract(node.config())
                 && columns.size() > 1
-                && Node.hasSortedKeys(columns);
+                && columns.valueStream()
+                        .flatMap(column -> column.propertyStream().limit(1))
+                        .anyMatch(first -> !first.getKey().equals("name"));
     }
 
     private State state(Node node) {

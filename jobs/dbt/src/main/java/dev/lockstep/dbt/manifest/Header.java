@@ -1,7 +1,9 @@
 package dev.lockstep.dbt.manifest;
 
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.dbt.profile.Target;
@@ -18,7 +20,11 @@ import java.util.Optional;
 
 /** The {@code metadata} of a manifest or of a saved compile, which comes first and is quick to read. */
 public record Header(Path file, JsonNode metadata) {
-    static final ObjectMapper JSON = new ObjectMapper();
+    /** Python writes NaN and Infinity as they are. */
+    static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
+
     static final String SAVED = "lockstep_format";
     static final String VARS = "vars_hash";
     static final int SAVED_FORMAT = 1;

@@ -29,7 +29,6 @@ public final class Manifest {
     private final Set<String> otherMacros = new HashSet<>();
     private final Set<String> variables = new HashSet<>();
     private int models;
-    private boolean sorted = true;
 
     public Manifest(Header header) {
         this.header = header;
@@ -55,7 +54,6 @@ public final class Manifest {
         }
         findVariables(json.path("raw_code").asText(""));
         findVariables(json.path("unrendered_config").toString() + json.path("config"));
-        sorted = sorted && Node.hasSortedKeys(json);
         Node node = Node.of(id, json);
         if (node.config().path("enabled").asBoolean(true)) {
             nodes.put(id, node);
@@ -116,11 +114,6 @@ public final class Manifest {
 
     Overrides overrides(Adapter adapter) {
         return new Overrides(adapter, ownMacros, otherMacros);
-    }
-
-    /** Whether a tool has sorted the keys since dbt wrote them. */
-    boolean isSorted() {
-        return sorted;
     }
 
     /** The environment variables that its code and config name. */

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.dbt.graph.Configs;
 import dev.lockstep.dbt.text.TextFile;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** One of a manifest's nodes or sources, cut down to what Lockstep reads. */
@@ -20,11 +19,6 @@ public record Node(String id, ObjectNode json) {
         json.withObjectProperty("config").removeIf(JsonNode::isNull);
         json.withObjectProperty("depends_on").retain("nodes");
         return new Node(id, json);
-    }
-
-    static boolean hasSortedKeys(JsonNode object) {
-        List<String> keys = object.propertyStream().map(Map.Entry::getKey).toList();
-        return keys.equals(keys.stream().sorted().toList());
     }
 
     /** model, test, operation and so on. */

@@ -82,7 +82,10 @@ public final class Yaml {
             String opened =
                     context == null ? "" : " (" + e.getContext() + " from line " + (context.getLine() + 1) + ")";
             throw new Place(name, e.getProblemMark().getLine() + 1)
-                    .error("is not valid YAML" + (explain ? ": " + e.getProblem() + opened : ""));
+                    .error("is not valid YAML"
+                            + (explain
+                                    ? ": " + e.getProblem() + opened
+                                    : "; check its quotes, and that it is indented with plain spaces"));
         } catch (YAMLException e) {
             throw Place.of(name).error("is not valid YAML: " + e.getMessage());
         }
