@@ -99,6 +99,8 @@ public final class EmbeddedKafka implements AutoCloseable {
         settings.put("listeners", "PLAINTEXT://" + broker + "," + CONTROLLER + "://" + controller);
         settings.put("advertised.listeners", "PLAINTEXT://" + broker);
         settings.put("auto.create.topics.enable", "false");
+        // With no replica, only the disk can keep what has been acknowledged through a power cut.
+        settings.put("log.flush.interval.messages", "1");
         settings.put("message.max.bytes", MESSAGE_BYTES);
         settings.put("replica.fetch.max.bytes", MESSAGE_BYTES);
         settings.put("socket.request.max.bytes", MESSAGE_BYTES + (1 << 20));

@@ -88,8 +88,14 @@ public final class ToyPlanner implements Planner {
         Mark next = new Mark(
                 relation, relation, task.project(), model.getSql(), task.build(), task.parents(), true, Map.of());
         Config config = Config.of(model);
+        // What it alters is not among what a deployment inspects first, so it has to be looked up.
+        String saw = config.list("alters").stream()
+                .flatMap(name -> catalog.relation(Models.relation(name)).stream())
+                .map(found -> found.getMark().getDefinition())
+                .findFirst()
+                .orElse(model.getSql());
         Map<String, String> arguments =
-                Map.of("mark", Marks.format(next), "fails", config.text("fails").orElse(""));
+                Map.of("mark", Marks.format(next), "fails", config.text("fails").orElse(""), "saw", saw);
         steps.add(step("stage", relation, stage, Lane.DATA, Recovery.REPEAT, arguments, null));
         steps.add(step("swap", relation, stage, Lane.DDL, Recovery.REPLAN, arguments, null));
         steps.add(step("drop", relation, stage, Lane.DDL, Recovery.REPEAT, Map.of(), null));

@@ -183,6 +183,12 @@ public final class ToyWarehouse implements Warehouse, Session {
         return happened.contains(id) ? Fate.HAPPENED : Fate.DID_NOT_HAPPEN;
     }
 
+    /** Someone else's relation takes this version, and nobody is told. */
+    void stamp(RelationName name, int version) {
+        Mark mark = new Mark(name, name, "other", Integer.toString(version), "", "", true, Map.of());
+        relations.put(name, new Contents(mark, false));
+    }
+
     /** Starts a statement whose client will never hear of its end. */
     void detach(String id, Step step) {
         detached.put(id, step);
@@ -218,7 +224,7 @@ public final class ToyWarehouse implements Warehouse, Session {
             case "schema" -> schemas.add(Names.schemaOf(model));
             case "stage" -> halfFilled.remove(stage(step));
             case "drop" -> relations.remove(subject);
-            case "swap" -> swap(model, subject);
+            case "swap" -> swap(step, subject);
             case "append" -> {
                 if (settled.contains(id)) {
                     throw new WarehouseException(Kind.REJECTED, "cancelled");
@@ -248,7 +254,8 @@ public final class ToyWarehouse implements Warehouse, Session {
         return stage;
     }
 
-    private void swap(RelationName model, RelationName stage) throws WarehouseException {
+    private void swap(Step step, RelationName stage) throws WarehouseException {
+ RelationName model = step.getRelation();
         Contents staged = relations.remove(stage);
         if (staged == null) {
             throw new WarehouseException(Kind.STALE, "the stage is gone");
@@ -259,6 +266,9 @@ public final class ToyWarehouse implements Warehouse, Session {
             broken.add("no empty relation: " + Names.of(model) + " was published half filled");
         }
         int version = Integer.parseInt(staged.mark().getDefinition());
+        if (Integer.parseInt(step.getArguments().get("saw")) < version) {
+            broken.add("no stale read: " + Names.of(model) + " was planned from a look older than its request");
+        }
         if (highest.merge(model, version, Math::max) > version) {
             broken.add("never backwards: " + Names.of(model) + " went back to version " + version);
         }

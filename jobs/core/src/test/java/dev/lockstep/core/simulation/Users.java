@@ -21,7 +21,9 @@ import java.util.TreeMap;
 
 /** People who edit a project, deploy it, approve, cancel, and meddle with the warehouse. Versions only grow. */
 final class Users {
-    private static final Requester REQUESTER = new Requester("user", null, null);
+    static final String SHARED = "raw.shared";
+
+ private static final Requester REQUESTER = new Requester("user", null, null);
     private static final List<String> KINDS = List.of("table", "table", "view", "incremental");
 
     final List<String> requests = new ArrayList<>();
@@ -45,7 +47,7 @@ final class Users {
                     .config("precious", random.nextInt(5) == 0)
                     .config("blocked", random.nextInt(12) == 0)
                     .config("on_drift", random.nextBoolean() ? "repair" : "report")
-                    .config("alters", random.nextInt(3) == 0 ? List.of("raw.shared") : List.of());
+                    .config("alters", random.nextInt(3) == 0 ? List.of(SHARED) : List.of());
             models.add(model.build());
         }
     }
@@ -84,6 +86,7 @@ final class Users {
 
     private void deploy() {
         version++;
+ world.warehouse.stamp(Models.relation(SHARED), version);
         String id = "d" + requests.size();
         List<ModelDefinition> deployed = new ArrayList<>();
         for (int index = 0; index < models.size(); index++) {
