@@ -23,5 +23,10 @@
       <artifactId>java-diff-utils</artifactId>
       <version>4.16</version>
     </dependency>
+    <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
   </dependencies>
 </project>

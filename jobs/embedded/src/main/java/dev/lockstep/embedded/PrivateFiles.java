@@ -1,5 +1,7 @@
 package dev.lockstep.embedded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +23,17 @@ public final class PrivateFiles {
 
     /** Replaces the file in one step, so that neither a reader nor a crash meets half of it. */
     public static void write(Path file, String text) throws IOException {
+        write(file, text.getBytes(UTF_8));
+    }
+
+    public static void write(Path file, byte[] bytes) throws IOException {
         Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), "draft", ".tmp");
-        Files.writeString(draft, text);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        try {
+            Files.write(draft, bytes);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
     }
 
     /** Deletes a file or a whole folder, if it exists. Follows no link. */

@@ -1,5 +1,7 @@
 package dev.lockstep.history;
 
+import java.util.Collections;
+
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.Approval;
 import dev.lockstep.events.Cancellation;
@@ -23,12 +25,23 @@ import java.util.function.Consumer;
 
 /** Turns log records into events. It remembers no more than the fold does, and the requests that are open. */
 public final class Chronicle {
-    private final Fold fold = new Fold();
-    private final Map<List<String>, Event.Request> open = new HashMap<>();
+    private final Fold fold;
+    private final Map<List<String>, Event.Request> open;
     private final Consumer<Event> events;
 
     public Chronicle(Consumer<Event> events) {
+        this(new Fold(), new HashMap<>(), events);
+    }
+
+    /** {@code open} has the open requests, by target and id. */
+    Chronicle(Fold fold, Map<List<String>, Event.Request> open, Consumer<Event> events) {
+        this.fold = fold;
+        this.open = open;
         this.events = events;
+    }
+
+    Map<List<String>, Event.Request> open() {
+        return Collections.unmodifiableMap(open);
     }
 
     public Fold fold() {

@@ -1,5 +1,11 @@
 package dev.lockstep.history;
 
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Map;
+import dev.lockstep.state.StateEntry;
+import dev.lockstep.core.state.Store;
+
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.LogRecord;
 import java.util.Collections;
@@ -9,6 +15,16 @@ import java.util.TreeMap;
 /** The state of every target in a log, as the job itself works it out. */
 public final class Fold {
     private final SortedMap<String, TargetState> targets = new TreeMap<>();
+
+    public Fold() {}
+
+    Fold(Map<String, List<StateEntry>> entries) {
+        entries.forEach((target, state) -> targets.put(target, new TargetState(Store.NONE, state)));
+    }
+
+    Map<String, List<StateEntry>> entries() {
+        return targets.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, target -> target.getValue().entries()));
+    }
 
     /** False when the record does not count. */
     public boolean apply(long offset, LogRecord record) {

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.audit;
 
+import dev.lockstep.history.Present;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.cli.show.Documents;
@@ -25,24 +26,19 @@ import java.util.Optional;
 
 /** What is running, held, failed or drifted on each target, by the log. */
 public final class Status {
-    private final Map<String, Event.RequestEnded> last = new HashMap<>();
-    private final Chronicle chronicle = new Chronicle(event -> {
-        if (event instanceof Event.RequestEnded ended) {
-            last.put(event.target(), ended);
-        }
-    });
+    private final Present present;
 
-    public void accept(long offset, LogRecord record) {
-        chronicle.accept(offset, record);
+    public Status(Present present) {
+        this.present = present;
     }
 
     public List<String> targets() {
-        return List.copyOf(chronicle.fold().targets().keySet());
+        return List.copyOf(present.fold().targets().keySet());
     }
 
     /** {@code moving} is false when no job is at work on the log. */
     public List<Text> lines(String target, boolean moving) {
-        TargetState state = chronicle.fold().of(target);
+        TargetState state = present.fold().of(target);
         List<Text> lines = new ArrayList<>();
         lines.add(Text.of(Style.BOLD, target).add("  " + Words.count(deployed(state), "model") + " deployed"));
         state.delay()
@@ -51,7 +47,7 @@ public final class Status {
         for (OpenDeployment open : state.requests().open()) {
             int all = open.works().size();
             lines.add(Text.of(Style.GREEN, moving ? "  running   " : "  paused    ")
-                    .add(Feed.describe(chronicle.request(target, open.id())) + ": " + (all - open.unfinished()) + " of "
+                    .add(Feed.describe(present.request(target, open.id())) + ": " + (all - open.unfinished()) + " of "
                             + Words.count(all, "model") + " done"));
             running(open)
                     .forEach(work -> lines.add(Text.of(
@@ -69,7 +65,7 @@ public final class Status {
                 .forEach(drift -> lines.add(Text.of(Style.RED, "  drifted   ")
                         .add(Style.BOLD, Names.of(drift.getRelation()))
                         .add("  " + drift.getReason())));
-        Optional.ofNullable(last.get(target))
+        present.last(target)
                 .ifPresent(ended -> lines.add(Text.of(Style.FAINT, "  last      ")
                         .add(Feed.describe(ended.request()) + ", at " + Words.of(ended.at()) + ": "
                                 + Words.of(ended.result()))));
@@ -77,14 +73,14 @@ public final class Status {
     }
 
     public ObjectNode json(String target) {
-        TargetState state = chronicle.fold().of(target);
+        TargetState state = present.fold().of(target);
         ObjectNode document = Documents.object()
                 .put("target", target)
                 .put("models", deployed(state))
                 .put("waiting", state.delay().orElse(null));
         ArrayNode requests = document.putArray("running");
         for (OpenDeployment open : state.requests().open()) {
-            ObjectNode entry = Feed.json(chronicle.request(target, open.id()))
+            ObjectNode entry = Feed.json(present.request(target, open.id()))
                     .put("models", open.works().size())
                     .put("unfinished", open.unfinished());
             ArrayNode statements = entry.putArray("statements");
@@ -101,7 +97,7 @@ public final class Status {
         ArrayNode drifted = document.putArray("drifted");
         drifts(state).forEach(drift -> drifted.add(Documents.of(drift)));
         return document.set(
-                "last", Optional.ofNullable(last.get(target)).map(Feed::json).orElse(null));
+                "last", present.last(target).map(Feed::json).orElse(null));
     }
 
     private static Text stopped(Style style, String word, Desired desired) {

@@ -38,9 +38,7 @@ final class DriftCommand extends Action {
         ProjectOptions project = argument.take();
         Profile profile = project.profile(workspace);
         Session session = workspace.connect(profile);
-        Fold fold = new Fold();
-        workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
-        TargetState state = fold.of(profile.target());
+        TargetState state = workspace.present().fold().of(profile.target());
         boolean logged = !state.desires().all().isEmpty();
         List<Drift> drifts = logged
                 ? Preview.drift(state, Warehouse.of(profile.type()).planner(), session)

@@ -51,9 +51,7 @@ abstract class RequestCommand extends Action {
     }
 
     final Requests toOwnerOf(Workspace workspace, String id) throws Exception {
-        Fold fold = new Fold();
-        workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
-        String target = fold.targets().entrySet().stream()
+        String target = workspace.present().fold().targets().entrySet().stream()
                 .filter(entry -> entry.getValue().requests().get(id).isPresent()
                         || !entry.getValue().desires().held(id).isEmpty())
                 .map(Map.Entry::getKey)

@@ -21,8 +21,7 @@ final class StatusCommand extends Action {
     Exit run(Workspace workspace) throws Exception {
         Optional<String> chosen = argument.take().namedTarget(workspace);
         String pipeline = kafka != null ? "deployed" : workspace.isUp() ? "up" : "down";
-        Status status = new Status();
-        workspace.readLog(entry -> status.accept(entry.offset(), entry.record()));
+        Status status = new Status(workspace.present());
         List<String> targets = status.targets().stream()
                 .filter(target -> chosen.map(target::equals).orElse(true))
                 .toList();

@@ -56,6 +56,11 @@ public record Home(Path root) {
         return root.resolve("kafka.properties");
     }
 
+    /** How far the commands have read the log, and what they found. */
+    public Path bookmark() {
+        return root.resolve("bookmark");
+    }
+
     public Path log() {
         return root.resolve("lockstep.log");
     }

@@ -1,5 +1,8 @@
 package dev.lockstep.cli.work;
 
+import org.jspecify.annotations.Nullable;
+import dev.lockstep.core.state.TargetState;
+
 import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.core.admit.Deployment;
@@ -29,6 +32,7 @@ import java.util.TreeMap;
 /** Takes a project to its warehouse, or shows what that would do. */
 public final class Deployer {
     private final Workspace workspace;
+    private @Nullable Fold fold;
 
     public Deployer(Workspace workspace) {
         this.workspace = workspace;
@@ -41,7 +45,7 @@ public final class Deployer {
         Deployment deployment = checked(project, options);
         Session session = workspace.connect(profile);
         try (Spinner waiting = Spinner.of(workspace.screen(), "Planning")) {
-            return Preview.of(deployment, Warehouse.of(profile.type()).planner(), session);
+            return Preview.of(deployment, known(profile.target()), Warehouse.of(profile.type()).planner(), session);
         }
     }
 
@@ -55,19 +59,14 @@ public final class Deployer {
         String target = project.profile().target();
         Map<RelationName, ModelResult> results = new TreeMap<>(Names.ORDER);
         plan.models().forEach(result -> results.put(result.getRelation(), result));
-        // The warehouse holds a query respelled, or not at all, and the log holds it as written. A plan
-        // starts no Kafka for that.
-        Fold fold = new Fold();
-        if (results.values().stream().anyMatch(Deployer::isEdited) && workspace.isUp()) {
-            workspace.readLog(entry -> fold.apply(entry.offset(), entry.record()));
-        }
+        // The warehouse holds a query respelled, or not at all, and the log holds it as written.
         List<ModelResult> models = new ArrayList<>();
         for (DeploymentModel entry : project.models()) {
             ModelResult result = results.remove(entry.getModel().getRelation());
             if (result != null) {
                 models.add(
                         isEdited(result)
-                                ? Edits.withQueryAsWritten(result, fold.of(target), entry.getModel())
+                                ? Edits.withQueryAsWritten(result, known(target), entry.getModel())
                                 : result);
             }
         }
@@ -82,6 +81,14 @@ public final class Deployer {
         Deployment deployment = checked(project, options);
         workspace.register(project.profile());
         return new Requests(workspace, target, requester).deploy(deployment);
+    }
+
+    /** A plan starts no Kafka, so it has the log only while the embedded pipeline is up. */
+    private TargetState known(String target) throws IOException {
+        if (fold == null) {
+            fold = workspace.isUp() ? workspace.present().fold() : new Fold();
+        }
+        return fold.of(target);
     }
 
     private static boolean isEdited(ModelResult result) {

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.work;
 
+import dev.lockstep.history.Present;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.cli.show.Style;
@@ -147,6 +148,16 @@ public final class Workspace implements AutoCloseable {
 
     public boolean hasLog() {
         return deployed.isPresent() || home.hasHistory();
+    }
+
+    /** Where the log stands now. */
+    public Present present() throws IOException {
+        if (!hasLog()) {
+            return new Present();
+        }
+        try (PipelineClient client = new PipelineClient(kafka())) {
+            return new Bookmarks(home).read(client);
+        }
     }
 
     /** Reads the whole log, if there is one. */

@@ -1,5 +1,7 @@
 package dev.lockstep.core.preview;
 
+import dev.lockstep.core.state.Store;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.admit.Deployment;
@@ -76,15 +78,16 @@ public final class Preview implements AutoCloseable {
     /**
      * What the deployment would do. Each model's result lists the statements that would be sent.
      *
+     * @param known the fold of the target's log, or an empty one. What it vouches for needs no comparing
      * @throws BadInput when the deployment is not valid
      * @throws WarehouseException when the warehouse cannot be inspected
      */
-    public static Report of(Deployment deployment, Planner planner, Inspector inspector)
+    public static Report of(Deployment deployment, TargetState known, Planner planner, Inspector inspector)
             throws WarehouseException, InterruptedException {
         List<AdmittedModel> models = deployment.checked(planner);
         Map<RelationName, ModelDefinition> definitions = deployment.definitions();
         Report report = new Report("plan-" + UUID.randomUUID());
-        try (Preview preview = new Preview(new TargetState(), planner, inspector)) {
+        try (Preview preview = new Preview(new TargetState(Store.NONE, known.entries()), planner, inspector)) {
             preview.claim();
             for (AdmittedModel model : models) {
                 preview.admit(

@@ -1,5 +1,7 @@
 package dev.lockstep.core.state;
 
+import java.util.List;
+
 import dev.lockstep.state.StateEntry;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,7 +17,7 @@ import org.apache.avro.specific.SpecificRecord;
 /** Maps of records, one for each type, that write through to a {@link Store} and can be filled from its entries. */
 public final class Tables {
     private final Store store;
-    private final Map<Class<?>, Table<?, ?>> tables = new HashMap<>();
+    private final Map<Class<?>, Table<?, ?>> tables = new LinkedHashMap<>();
 
     public Tables(Store store) {
         this.store = store;
@@ -31,6 +33,10 @@ public final class Tables {
         Table<K, V> table = new Table<>(type, key, added, removed);
         tables.put(type, table);
         return table;
+    }
+
+    List<StateEntry> entries() {
+        return tables.values().stream().flatMap(table -> table.values().stream()).map(StateEntry::new).toList();
     }
 
     public void restore(Iterable<StateEntry> entries) {

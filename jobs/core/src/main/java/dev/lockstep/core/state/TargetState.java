@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * planner and no I/O, so the sequencer, a replay and {@code status} all arrive at the same state. One thread at a time.
  */
 public final class TargetState {
+    private final Tables tables;
     private final Tables.Table<String, Position> position;
     private final Tables.Table<String, Notice> outbox;
     private final Tables.Table<SchemaName, Hint> hints;
@@ -61,7 +62,7 @@ public final class TargetState {
 
     /** Carries on from the entries that {@code store} holds. */
     public TargetState(Store store, Iterable<StateEntry> entries) {
-        Tables tables = new Tables(store);
+        tables = new Tables(store);
         position = tables.of(Position.class, only -> "");
         outbox = tables.of(Notice.class, Notice::getId);
         hints = tables.of(Hint.class, Hint::getChanged);
@@ -77,6 +78,11 @@ public final class TargetState {
         owner = restored.getOwner();
         inspection = restored.getInspection();
         delay = restored.getDelay();
+    }
+
+    /** All that it takes to carry on from here. */
+    public List<StateEntry> entries() {
+        return tables.entries();
     }
 
     /** The offset of the last record. */

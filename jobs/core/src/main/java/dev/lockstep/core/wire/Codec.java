@@ -49,7 +49,7 @@ public final class Codec<T extends SpecificRecord> {
     private volatile @Nullable BinaryMessageEncoder<T> encoder;
 
     /** A schema is parsed only when it is needed, since that is a good part of a command's start. */
-    private Codec(Supplier<Schema> schema) {
+    public Codec(Supplier<Schema> schema) {
         this.schema = schema;
     }
 

@@ -1,5 +1,7 @@
 package dev.lockstep.core.testing;
 
+import dev.lockstep.core.state.TargetState;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
@@ -124,7 +126,7 @@ public abstract class WarehouseContract {
         String other = newSchema();
         Warehouse warehouse = Warehouse.of(profile().type());
         try (Session session = warehouse.open(profile())) {
-            Report plan = Preview.of(Deployments.apply(chain(one, other, 3)), warehouse.planner(), session);
+            Report plan = Preview.of(Deployments.apply(chain(one, other, 3)), new TargetState(), warehouse.planner(), session);
 
             assertThat(outcomes(plan)).containsOnly(Outcome.CREATED);
             assertThat(plan.models()).allMatch(model -> !model.getStatements().isEmpty());

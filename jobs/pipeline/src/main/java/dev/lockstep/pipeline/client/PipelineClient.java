@@ -1,5 +1,6 @@
 package dev.lockstep.pipeline.client;
 
+import java.util.function.IntToLongFunction;
 import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.wire.Codec;
@@ -77,6 +78,11 @@ public final class PipelineClient implements AutoCloseable {
     /** Passes on the records from where it stands to the end of the log, as that is now. */
     public void readToEnd(Consumer<LogEntry> sink) {
         run(() -> reader.readToEnd(sink));
+    }
+
+    /** Goes on from each partition's given offset. */
+    public void seek(IntToLongFunction from) {
+        reader.seek(from);
     }
 
     public void skipToEnd() {

@@ -64,6 +64,11 @@ public final class LogReader implements AutoCloseable {
         consumer.endOffsets(partitions, PATIENCE).forEach(consumer::seek);
     }
 
+    /** Goes on from each partition's given offset. */
+    public void seek(IntToLongFunction from) {
+        partitions.forEach(partition -> consumer.seek(partition, from.applyAsLong(partition.partition())));
+    }
+
     /** Passes on all records up to the end, as it is now. */
     public void readToEnd(Consumer<LogEntry> sink) {
         scan(record -> entry(record).ifPresent(sink));
@@ -71,7 +76,7 @@ public final class LogReader implements AutoCloseable {
 
     /** Passes on the verdicts from each partition's given offset to its end. */
     public void readVerdicts(IntToLongFunction from, Consumer<LogEntry> sink) {
-        partitions.forEach(partition -> consumer.seek(partition, from.applyAsLong(partition.partition())));
+        seek(from);
         scan(record -> {
             if (record.headers().lastHeader(LogWriter.VERDICT) != null) {
                 entry(record)
