@@ -1,7 +1,5 @@
 package dev.lockstep.history;
 
-import java.util.Collections;
-
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.Approval;
 import dev.lockstep.events.Cancellation;
@@ -17,6 +15,7 @@ import dev.lockstep.events.ModelResult;
 import dev.lockstep.events.Refused;
 import dev.lockstep.events.Requester;
 import dev.lockstep.events.Verdict;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,15 @@
 package dev.lockstep.history;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import dev.lockstep.state.StateEntry;
 import dev.lockstep.core.state.Store;
-
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.events.LogRecord;
+import dev.lockstep.state.StateEntry;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The state of every target in a log, as the job itself works it out. */
 public final class Fold {
@@ -23,7 +22,9 @@ public final class Fold {
     }
 
     Map<String, List<StateEntry>> entries() {
-        return targets.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, target -> target.getValue().entries()));
+        return targets.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, target -> target.getValue().entries()));
     }
 
     /** False when the record does not count. */

@@ -1,20 +1,20 @@
 package dev.lockstep.history;
 
-import java.util.ArrayList;
-import dev.lockstep.events.DeploymentResult;
-import java.util.HashMap;
-import dev.lockstep.core.model.Hashes;
-import java.time.Instant;
-import java.util.List;
-import dev.lockstep.core.wire.LogEntry;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.bookmark.Bookmark;
 import dev.lockstep.bookmark.KnownRequest;
 import dev.lockstep.bookmark.LastRead;
+import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.wire.LogEntry;
+import dev.lockstep.events.DeploymentResult;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Where a log stands now: the fold, the open requests, and the last to end. It can go on from a {@link Bookmark}. */
 public final class Present {
@@ -34,11 +34,13 @@ public final class Present {
         unconfirmed.putAll(marked);
         Map<List<String>, Event.Request> open = new HashMap<>();
         for (KnownRequest known : from.getRequests()) {
-            Event.Request request = new Event.Request(known.getId(), known.getAction(), known.getRequester(), known.getAt());
+            Event.Request request =
+                    new Event.Request(known.getId(), known.getAction(), known.getRequester(), known.getAt());
             if (known.getResult() == null) {
                 open.put(List.of(known.getTarget(), known.getId()), request);
             } else {
-                note(new Event.RequestEnded(known.getTarget(), requireNonNull(known.getEnded()), request, known.getResult()));
+                note(new Event.RequestEnded(
+                        known.getTarget(), requireNonNull(known.getEnded()), request, known.getResult()));
             }
         }
         chronicle = new Chronicle(new Fold(from.getStates()), open, this::note);
@@ -46,7 +48,9 @@ public final class Present {
 
     /** Where to start reading: at the bookmark's last record, which shows that it is about this log. */
     public long start(int partition) {
-        return Optional.ofNullable(marked.get(partition)).map(LastRead::getOffset).orElse(0L);
+        return Optional.ofNullable(marked.get(partition))
+                .map(LastRead::getOffset)
+                .orElse(0L);
     }
 
     public void accept(LogEntry entry) {
@@ -103,6 +107,7 @@ public final class Present {
 
     private static KnownRequest known(
             String target, Event.Request request, @Nullable DeploymentResult result, @Nullable Instant ended) {
-        return new KnownRequest(target, request.id(), request.action(), request.requester(), request.at(), result, ended);
+        return new KnownRequest(
+                target, request.id(), request.action(), request.requester(), request.at(), result, ended);
     }
 }

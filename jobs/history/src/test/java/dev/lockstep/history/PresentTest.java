@@ -1,18 +1,18 @@
 package dev.lockstep.history;
 
-import dev.lockstep.core.wire.Codec;
-import dev.lockstep.core.testing.Deployments;
-import java.util.List;
-import dev.lockstep.core.testing.LocalPipeline;
-import dev.lockstep.core.wire.LogEntry;
-import dev.lockstep.events.LogRecord;
-import dev.lockstep.core.testing.Models;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import dev.lockstep.core.simulation.ToyWarehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.bookmark.Bookmark;
+import dev.lockstep.core.simulation.ToyWarehouse;
+import dev.lockstep.core.testing.Deployments;
+import dev.lockstep.core.testing.LocalPipeline;
+import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.wire.Codec;
+import dev.lockstep.core.wire.LogEntry;
+import dev.lockstep.events.LogRecord;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
 
 class PresentTest {
     private static final Codec<Bookmark> CODEC = new Codec<>(Bookmark::getClassSchema);

@@ -1,6 +1,5 @@
 package dev.lockstep.cli.audit;
 
-import dev.lockstep.history.Present;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.cli.show.Documents;
@@ -11,18 +10,13 @@ import dev.lockstep.core.state.OpenDeployment;
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.events.Drift;
-import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Outcome;
-import dev.lockstep.history.Chronicle;
-import dev.lockstep.history.Event;
+import dev.lockstep.history.Present;
 import dev.lockstep.history.Words;
 import dev.lockstep.state.Desired;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** What is running, held, failed or drifted on each target, by the log. */
 public final class Status {
@@ -96,8 +90,7 @@ public final class Status {
         }
         ArrayNode drifted = document.putArray("drifted");
         drifts(state).forEach(drift -> drifted.add(Documents.of(drift)));
-        return document.set(
-                "last", present.last(target).map(Feed::json).orElse(null));
+        return document.set("last", present.last(target).map(Feed::json).orElse(null));
     }
 
     private static Text stopped(Style style, String word, Desired desired) {

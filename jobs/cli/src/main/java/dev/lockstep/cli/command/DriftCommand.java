@@ -20,7 +20,6 @@ import dev.lockstep.core.warehouse.Warehouse;
 import dev.lockstep.dbt.Project;
 import dev.lockstep.events.Drift;
 import dev.lockstep.events.Outcome;
-import dev.lockstep.history.Fold;
 import dev.lockstep.history.Words;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -11,7 +11,6 @@ import dev.lockstep.cli.work.Requests;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
-import dev.lockstep.history.Fold;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

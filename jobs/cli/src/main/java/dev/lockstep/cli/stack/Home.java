@@ -22,6 +22,7 @@ public record Home(Path root) {
     public static final Path DEFAULT = Path.of(".lockstep");
 
     private static final String LOCK = "lockstep.lock";
+    private static final long LEAST_FREE_BYTES = 1 << 20;
 
     /** Stacks that start together compete for one byte. Commands test the other, so they never cost a stack its turn. */
     private static final int ELECTED = 0;
@@ -41,9 +42,20 @@ public record Home(Path root) {
             refuseForeignFolder();
             PrivateFiles.folder(root);
             openLock().close();
-            PrivateFiles.write(root.resolve(".gitignore"), "*\n");
+        }
+        if (isFull()) {
+            throw new IOException(hint());
+        }
+        Path ignore = root.resolve(".gitignore");
+        if (!Files.exists(ignore)) {
+            PrivateFiles.write(ignore, "*\n");
         }
         return this;
+    }
+
+    /** Where to look for the reason that the stack has failed. On a full disk, its log cannot tell. */
+    String hint() {
+        return isFull() ? "the disk that holds " + root + " is full; free some space" : "see " + log();
     }
 
     /** Where the embedded job finds its profiles. */
@@ -112,6 +124,11 @@ public record Home(Path root) {
         lock.lock(RUNNING, 1, false);
         occupied = root;
         return true;
+    }
+
+    private boolean isFull() {
+        // A file system that tells nothing gives 0 for both.
+        return root.toFile().getTotalSpace() > 0 && root.toFile().getUsableSpace() < LEAST_FREE_BYTES;
     }
 
     private boolean exists() {

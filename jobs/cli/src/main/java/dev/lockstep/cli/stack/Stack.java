@@ -56,8 +56,7 @@ public final class Stack implements AutoCloseable {
 
     static IOException gone(Home home, IOException cause) {
         return new IOException(
-                "the embedded pipeline has stopped (see " + home.log()
-                        + "). Unfinished work goes on when it next starts",
+                "the embedded pipeline has stopped (" + home.hint() + "). Unfinished work goes on when it next starts",
                 cause);
     }
 
@@ -177,11 +176,11 @@ public final class Stack implements AutoCloseable {
             } else if (child == null || (!child.isAlive() && child.exitValue() == 0)) {
                 child = spawn(home);
             } else if (!child.isAlive()) {
-                throw new IOException("the embedded pipeline did not start; see " + home.log());
+                throw new IOException("the embedded pipeline did not start; " + home.hint());
             }
             pause();
         }
-        throw new IOException("the embedded pipeline does not answer; see " + home.log());
+        throw new IOException("the embedded pipeline does not answer; " + home.hint());
     }
 
     /** Null while the stack is starting or stopping. */

@@ -1,17 +1,16 @@
 package dev.lockstep.cli.work;
 
-import dev.lockstep.core.model.BadInput;
-import dev.lockstep.core.wire.Codec;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.lockstep.pipeline.client.PipelineClient;
-import dev.lockstep.embedded.PrivateFiles;
-
 import dev.lockstep.bookmark.Bookmark;
 import dev.lockstep.cli.stack.Home;
+import dev.lockstep.core.model.BadInput;
+import dev.lockstep.core.wire.Codec;
+import dev.lockstep.embedded.PrivateFiles;
 import dev.lockstep.history.Present;
+import dev.lockstep.pipeline.client.PipelineClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a log from the home's bookmark, so that a command's time does not grow with the log's length. */
 record Bookmarks(Home home) {

@@ -1,14 +1,12 @@
 package dev.lockstep.cli.work;
 
-import org.jspecify.annotations.Nullable;
-import dev.lockstep.core.state.TargetState;
-
 import dev.lockstep.cli.show.Reports;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.preview.Preview;
 import dev.lockstep.core.report.Report;
+import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.Warehouse;
@@ -28,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a project to its warehouse, or shows what that would do. */
 public final class Deployer {
@@ -45,7 +44,11 @@ public final class Deployer {
         Deployment deployment = checked(project, options);
         Session session = workspace.connect(profile);
         try (Spinner waiting = Spinner.of(workspace.screen(), "Planning")) {
-            return Preview.of(deployment, known(profile.target()), Warehouse.of(profile.type()).planner(), session);
+            return Preview.of(
+                    deployment,
+                    known(profile.target()),
+                    Warehouse.of(profile.type()).planner(),
+                    session);
         }
     }
 
@@ -65,9 +68,7 @@ public final class Deployer {
             ModelResult result = results.remove(entry.getModel().getRelation());
             if (result != null) {
                 models.add(
-                        isEdited(result)
-                                ? Edits.withQueryAsWritten(result, known(target), entry.getModel())
-                                : result);
+                        isEdited(result) ? Edits.withQueryAsWritten(result, known(target), entry.getModel()) : result);
             }
         }
         models.addAll(results.values());

@@ -1,6 +1,5 @@
 package dev.lockstep.cli.work;
 
-import dev.lockstep.history.Present;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.cli.show.Style;
@@ -16,6 +15,7 @@ import dev.lockstep.dbt.Project;
 import dev.lockstep.dbt.Projects;
 import dev.lockstep.dbt.ReadOptions;
 import dev.lockstep.embedded.Engines;
+import dev.lockstep.history.Present;
 import dev.lockstep.pipeline.client.PipelineClient;
 import dev.lockstep.pipeline.kafka.Topics;
 import dev.lockstep.pipeline.profiles.TargetFiles;

@@ -1,7 +1,5 @@
 package dev.lockstep.core.preview;
 
-import dev.lockstep.core.state.Store;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.admit.Deployment;
@@ -12,6 +10,7 @@ import dev.lockstep.core.model.Names;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.schedule.Sequencer;
 import dev.lockstep.core.state.Epochs;
+import dev.lockstep.core.state.Store;
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.warehouse.Inspector;
 import dev.lockstep.core.warehouse.Planner;

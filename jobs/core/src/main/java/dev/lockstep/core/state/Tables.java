@@ -1,12 +1,10 @@
 package dev.lockstep.core.state;
 
-import java.util.List;
-
 import dev.lockstep.state.StateEntry;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,7 +34,10 @@ public final class Tables {
     }
 
     List<StateEntry> entries() {
-        return tables.values().stream().flatMap(table -> table.values().stream()).map(StateEntry::new).toList();
+        return tables.values().stream()
+                .flatMap(table -> table.values().stream())
+                .map(StateEntry::new)
+                .toList();
     }
 
     public void restore(Iterable<StateEntry> entries) {

@@ -1,7 +1,5 @@
 package dev.lockstep.core.simulation;
 
-import dev.lockstep.core.testing.Models;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.audit.Finding;
@@ -10,6 +8,7 @@ import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.state.Work;
+import dev.lockstep.core.testing.Models;
 import dev.lockstep.core.wire.Codec;
 import dev.lockstep.core.wire.LogEntry;
 import dev.lockstep.events.DeploymentOutcome;
@@ -205,7 +204,7 @@ final class Simulation {
         Map<RelationName, Mark> actual = new HashMap<>();
         world.warehouse.relations.forEach((name, contents) -> actual.put(name, contents.mark()));
         List.of(observed, actual).forEach(marks -> marks.remove(Models.relation(Users.SHARED)));
- assertThat(observed).as("replay equals a fresh inspection").isEqualTo(actual);
+        assertThat(observed).as("replay equals a fresh inspection").isEqualTo(actual);
     }
 
     /** Covers one DDL at a time per schema, one statement per relation, threads, parents first and revision order. */

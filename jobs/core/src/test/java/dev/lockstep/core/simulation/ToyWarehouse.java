@@ -255,7 +255,7 @@ public final class ToyWarehouse implements Warehouse, Session {
     }
 
     private void swap(Step step, RelationName stage) throws WarehouseException {
- RelationName model = step.getRelation();
+        RelationName model = step.getRelation();
         Contents staged = relations.remove(stage);
         if (staged == null) {
             throw new WarehouseException(Kind.STALE, "the stage is gone");

@@ -23,7 +23,7 @@ import java.util.TreeMap;
 final class Users {
     static final String SHARED = "raw.shared";
 
- private static final Requester REQUESTER = new Requester("user", null, null);
+    private static final Requester REQUESTER = new Requester("user", null, null);
     private static final List<String> KINDS = List.of("table", "table", "view", "incremental");
 
     final List<String> requests = new ArrayList<>();
@@ -86,7 +86,7 @@ final class Users {
 
     private void deploy() {
         version++;
- world.warehouse.stamp(Models.relation(SHARED), version);
+        world.warehouse.stamp(Models.relation(SHARED), version);
         String id = "d" + requests.size();
         List<ModelDefinition> deployed = new ArrayList<>();
         for (int index = 0; index < models.size(); index++) {

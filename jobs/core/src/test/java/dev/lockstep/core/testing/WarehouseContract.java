@@ -1,7 +1,5 @@
 package dev.lockstep.core.testing;
 
-import dev.lockstep.core.state.TargetState;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
@@ -10,6 +8,7 @@ import dev.lockstep.core.audit.Verifier;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.preview.Preview;
 import dev.lockstep.core.report.Report;
+import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.warehouse.Inspector;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.core.warehouse.Session;
@@ -126,7 +125,8 @@ public abstract class WarehouseContract {
         String other = newSchema();
         Warehouse warehouse = Warehouse.of(profile().type());
         try (Session session = warehouse.open(profile())) {
-            Report plan = Preview.of(Deployments.apply(chain(one, other, 3)), new TargetState(), warehouse.planner(), session);
+            Report plan = Preview.of(
+                    Deployments.apply(chain(one, other, 3)), new TargetState(), warehouse.planner(), session);
 
             assertThat(outcomes(plan)).containsOnly(Outcome.CREATED);
             assertThat(plan.models()).allMatch(model -> !model.getStatements().isEmpty());

@@ -1,6 +1,5 @@
 package dev.lockstep.pipeline.client;
 
-import java.util.function.IntToLongFunction;
 import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.wire.Codec;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
