@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse;
 
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.report.Report;
@@ -158,4 +160,29 @@ class IncrementalTest extends Scenario {
                 .doesNotContain("SETTING");
         assertSettled(keyed("append").config("settings", Map.of("index_granularity", "4096")));
     }
+
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MergeTree", "ReplacingMergeTree"})
+    void aMergeCopiesOnlyThePartitionsThatItTouches(String engine) {
+        Models model = keyed("delete+insert").config("engine", engine);
+        apply(model);
+        assertThat(run(model).statements())
+                .filteredOn(sql -> sql.contains("_partition_id IN"))
+                .singleElement()
+                .asString()
+                .containsPattern("IN \\[('1', '2'|'2', '1')]");
+        assertThat(value("SELECT count(), sum(v) FROM $.t")).isEqualTo("101 3");
+    }
+
+    @Test
+    void aBatchMayLackColumnsAndReplaceNothing() {
+        Models model = model("incremental", "t", "select id, k from $.src")
+                .config("unique_key", "id")
+                .with(edit -> edit.setIncrementalSql(in("select max(id) + 1 as id, 1 as extra from $.t")));
+        apply(model);
+        assertThat(run(model).statements()).noneMatch(sql -> sql.contains("WHERE NOT"));
+        assertThat(value("SELECT count(), max(id) FROM $.t")).isEqualTo("101 100");
+    }
+
 }

@@ -1,5 +1,10 @@
 package dev.lockstep.clickhouse;
 
+import java.time.Duration;
+import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.core.warehouse.WarehouseException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
@@ -12,6 +17,7 @@ import dev.lockstep.core.warehouse.StepExecutor.Progress;
 import dev.lockstep.core.warehouse.Warehouse;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Step;
+import static org.awaitility.Awaitility.await;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -38,7 +44,7 @@ class InterleavingTest extends Scenario {
                     try {
                         return after.apply(method.getName(), method.invoke(real, arguments));
                     } catch (InvocationTargetException e) {
-                        throw e.getCause();
+                        throw e.getCause() instanceof Lost ? new WarehouseException(Kind.IN_DOUBT, "lost") : e.getCause();
                     }
                 }));
     }
@@ -67,6 +73,16 @@ class InterleavingTest extends Scenario {
                         (name, result) -> result instanceof Session session
                                 ? watched(Session.class, session, steps, (call, same) -> same)
                                 : result));
+    }
+
+    private static final class Lost extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    /** Ends the pipeline for good, before the step's next statement. */
+    private void haltAtOnce() {
+        pipeline.haltAfterStep(1);
+        throw new Lost();
     }
 
     private void insert() {
@@ -156,30 +172,80 @@ class InterleavingTest extends Scenario {
         assertThat(List.of(count("t"), count("seen"))).containsExactly(101L, 2L);
     }
 
-    @Test
-    void rowsInsertedInTheMomentOfTheSwapAreNotDropped() {
+    /** A view that reads the table makes the work take a journal. */
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, false", "true, true"})
+    void rowsInsertedInTheMomentOfTheSwapAreNotDropped(boolean crash, boolean read) {
         Models model = model("incremental", "t", "select id from $.src")
                 .config("unique_key", "id")
                 .with(edit -> edit.setIncrementalSql("select 1 as id"));
         apply(model);
+        if (read) {
+            sql("CREATE TABLE $.seen AS $.t COMMENT 'theirs'");
+            sql("CREATE MATERIALIZED VIEW $.theirs TO $.seen AS SELECT id FROM $.t");
+        }
         beforeEachStatement(sql -> {
             if (sql.startsWith("EXCHANGE")) {
                 sql("INSERT INTO $.t VALUES (500)");
+                if (crash) {
+ sql(sql);
+ haltAtOnce();
+}
             }
         });
+        Deployment run = Deployments.run(built(model));
+        if (crash) {
+            assertThatThrownBy(() -> pipeline.deploy(run)).isInstanceOf(LocalPipeline.Halted.class);
+            forgetLog();
+        }
+        Report report = pipeline.deploy(run);
 
-        Report report = pipeline.deploy(Deployments.run(built(model)));
-
-        String kept = relations().stream()
-                .filter(name -> name.startsWith("t_before_"))
-                .findFirst()
-                .orElseThrow();
+        String kept = relations().stream().filter(name -> name.contains("_kept_")).findFirst().orElseThrow();
         assertThat(report.model("t").getOutcome()).isEqualTo(Outcome.FAILED);
         assertThat(report.model("t").getReason()).contains(kept);
         assertThat(List.of(count("t"), count(kept + " WHERE id = 500"))).containsExactly(100L, 1L);
+        assertThat(apply(model).model("t").getNotes().toString()).contains(kept);
     }
 
     @Test
+    void someoneElsesRunningRefreshDoesNotUndoARebuild() {
+        apply(target());
+        sql("CREATE MATERIALIZED VIEW $.theirs REFRESH EVERY 1 YEAR TO $.t EMPTY AS SELECT id, k + sleep(0.5) AS k FROM $.src");
+        AtomicBoolean came = new AtomicBoolean();
+        beforeEachStatement(sql -> {
+            if (sql.startsWith("EXCHANGE") && !came.getAndSet(true)) {
+                sql("SYSTEM REFRESH VIEW $.theirs");
+                await().atMost(Duration.ofMinutes(1))
+                        .pollInterval(Duration.ofMillis(10))
+                        .until(() -> count("t") > 0 || relations().stream().anyMatch(name -> name.startsWith(".tmp")));
+            }
+        });
+        Models sorted = target().config("order_by", "id");
+        fullRefresh(sorted);
+        sql("SYSTEM WAIT VIEW $.theirs");
+        assertThat(ddl("t")).contains("ORDER BY (id)");
+        assertSettled(sorted);
+    }
+
+    @Test
+    void aCrashAfterTheSourceIsReleasedPutsNoFilterBack() {
+        apply(target(), feed("f", "t", "select id, k from $.src"));
+        AtomicBoolean crashed = new AtomicBoolean();
+        beforeEachStatement(sql -> {
+            insert();
+            if (sql.contains("DROP COLUMN") && !crashed.getAndSet(true)) {
+                pipeline.crashAfterStep(1);
+            }
+        });
+        Models edited = feed("f", "t", "select id, k from $.src where k < 99");
+        List<String> sent = fullRefresh(target(), edited).statements();
+        assertThat(crashed).isTrue();
+        assertThat(sent).filteredOn(sql -> sql.contains("k < 99") && sql.contains("MODIFY QUERY") && sql.contains(">= 2")).hasSize(1);
+        assertThat(value("SELECT count(), sum(id) FROM $.t")).isEqualTo(value("SELECT count(), sum(id) FROM $.src"));
+        assertSettled(target(), edited);
+    }
+
+@Test
     void aSourceThatAViewFeedsIsLiveToo() {
         Models first = mv("first", "select id from $.src");
         apply(first);

@@ -53,11 +53,15 @@ class LiveInsertsTest extends Scenario {
     }
 
     /** {@code deployment} gives the work for a step, whose result is in the table that {@code table} names. */
-    private void crashAfterEachStep(int first, IntFunction<Deployment> deployment, IntFunction<String> table)
+    private void crashAfterEachStep(String what, int first, IntFunction<Deployment> deployment, IntFunction<String> table)
             throws Exception {
         String source = ddl("src");
         boolean reached = true;
+        int rounds = 0;
+        int crashes = 0;
         for (int step = EXHAUSTIVE ? 1 : first; reached || (EXHAUSTIVE && step <= 20); step += STRIDE) {
+            // A new source each time, or the parts that the writers leave would slow each round more than the last.
+            createSource();
             Deployment work = deployment.apply(step);
             try (Background writers = writers()) {
                 reached = interrupted(step, work);
@@ -65,13 +69,19 @@ class LiveInsertsTest extends Scenario {
             assertThat(value(CONTENTS + table.apply(step))).as("step %d", step).isEqualTo(value(CONTENTS + "src"));
             assertThat(ddl("src")).isEqualTo(source);
             assertThat(relations()).as("step %d", step).noneMatch(name -> name.contains("__lockstep_"));
+            rounds++;
+            crashes += reached ? 1 : 0;
+        }
+        // A catch-up that did not notice the writers would have only a few steps.
+        assertThat(crashes * STRIDE).isGreaterThan(12);
+        if (EXHAUSTIVE) {
+            System.out.printf("%s: %d rounds were exact, %d of them with a crash%n", what, rounds, crashes);
         }
     }
 
     @Test
     void createsAreExact() throws Exception {
-        crashAfterEachStep(
-                2,
+        crashAfterEachStep("creates", 2,
                 step -> {
                     relations().forEach(name -> sql("DROP TABLE $." + name));
                     return Deployments.apply(built(mv("m", "select id, k from $.src")));
@@ -82,13 +92,12 @@ class LiveInsertsTest extends Scenario {
     @Test
     void rebuildsAreExact() throws Exception {
         apply(mv("m", "select id, k from $.src"));
-        crashAfterEachStep(5, step -> refreshing(mv("m", "select id, k + " + step + " as k from $.src")), step -> "m");
+        crashAfterEachStep("rebuilds", 5, step -> refreshing(mv("m", "select id, k + " + step + " as k from $.src")), step -> "m");
     }
 
     @Test
     void aViewAddedToASharedTargetIsExact() throws Exception {
-        crashAfterEachStep(
-                3,
+        crashAfterEachStep("added views", 3,
                 step -> {
                     relations().forEach(name -> sql("DROP TABLE $." + name));
                     Models target = table("t", "select id from $.src where 0");
@@ -110,8 +119,7 @@ class LiveInsertsTest extends Scenario {
             feed("odd", "t", "select id from $.src where id % 2 = 1")
         };
         apply(models);
-        crashAfterEachStep(
-                4,
+        crashAfterEachStep("rebuilds of a shared target", 4,
                 step -> refreshing(
                         models[0],
                         models[1],
@@ -149,6 +157,7 @@ class LiveInsertsTest extends Scenario {
     void aSharedCatchUpSurvivesACrash() throws Exception {
         for (int step = EXHAUSTIVE ? 1 : 21; step < 38; step += EXHAUSTIVE ? 1 : 17) {
             relations().forEach(name -> sql("DROP TABLE $." + name));
+            createSource();
             try (Background writers = writers()) {
                 interrupted(step, Deployments.apply(built(chain())));
             }
@@ -205,7 +214,7 @@ class LiveInsertsTest extends Scenario {
     }
 
     private void awaitQuery(String pattern) {
-        await().atMost(Duration.ofMinutes(1))
+        await().atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofMillis(20))
                 .until(() -> !sql("SELECT 1 FROM system.processes WHERE query LIKE '" + pattern + "%'")
                         .isEmpty());

@@ -15,19 +15,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MaterializedViewTest extends Scenario {
-    private static String branches(String... namesAndFilters) {
-        return Arrays.stream(namesAndFilters)
-                .map(branch -> branch.split(":"))
-                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n"
-                        .formatted(branch[0], branch[1]))
-                .collect(joining("union all\n"));
-    }
+    
 
-    private Models target() {
-        return table("t", "select id, k from $.src where 0");
-    }
-
-    @ParameterizedTest
+@ParameterizedTest
     @CsvSource({"true, 101", "false, 1"})
     void catchupDecidesTheRowsAndNotTheShape(boolean catchup, long rows) {
         Models model = mv("m", "select id, k from $.src")
@@ -99,6 +89,7 @@ class MaterializedViewTest extends Scenario {
         assertThat(relations()).containsExactly("m", "m_a", "m_c", "m_z", "sums", "sums_mv");
         assertSettled(renamed, reader);
 
+        assertThat(reason(Outcome.HELD, table("m", "select id, k from $.src"))).contains("may not be rebuilt");
         sql("DROP VIEW $.m_a");
         assertThat(reason(Outcome.HELD, renamed)).contains("only a rebuild is exact");
     }

@@ -23,11 +23,9 @@ class RefreshableTest extends Scenario {
         return mv("m", "select id, k from $.src").config("refreshable", schedule);
     }
 
-    private Models target() {
-        return table("t", "select id, k from $.src where 0");
-    }
+    
 
-    @ParameterizedTest
+@ParameterizedTest
     @CsvSource({
         "true, true, false",
         "true, false, false",

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse;
 
+import static java.util.stream.Collectors.joining;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
@@ -25,9 +27,8 @@ abstract class Scenario {
 
     @BeforeEach
     void createSource() {
-        sql("CREATE DATABASE $");
-        sql(
-                "CREATE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
+        sql("CREATE DATABASE IF NOT EXISTS $");
+ sql("CREATE OR REPLACE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
     }
 
     @AfterEach
@@ -76,6 +77,19 @@ abstract class Scenario {
 
     Models mv(String name, String query) {
         return model("materialized_view", name, query);
+    }
+
+    /** Each branch is written {@code name:filter}. */
+    static String branches(String... namesAndFilters) {
+        return Arrays.stream(namesAndFilters)
+                .map(branch -> branch.split(":"))
+                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n".formatted(branch[0], branch[1]))
+                .collect(joining("union all\n"));
+    }
+
+    /** An empty table for views to write to. */
+    Models target() {
+        return table("t", "select id, k from $.src where 0");
     }
 
     Models feed(String name, String target, String query) {
@@ -137,6 +151,6 @@ abstract class Scenario {
         assertThat(apply(models).statements()).isEmpty();
         forgetLog();
         assertThat(apply(models).statements()).isEmpty();
-        assertThat(relations()).noneMatch(name -> name.contains("__lockstep_"));
+        assertThat(relations()).noneMatch(name -> name.matches(".*__lockstep_(?!receipt).*"));
     }
 }

@@ -1,5 +1,10 @@
 package dev.lockstep.clickhouse;
 
+import java.time.Duration;
+import dev.lockstep.core.warehouse.Inspector;
+import dev.lockstep.events.ObservedRelation;
+import java.util.Set;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +17,7 @@ import dev.lockstep.embedded.Loopback;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Planned;
 import dev.lockstep.events.Step;
+import static org.awaitility.Awaitility.await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -115,4 +121,23 @@ class SessionTest extends Scenario {
         apply(view);
         assertSettled(view);
     }
+
+
+    @Test
+    void aDefinitionIsReadAgainOnceItHasChanged() throws Exception {
+        Inspector.Scope scope = new Inspector.Scope(Set.of(), Set.of(Models.relation(db + ".src")));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> value("SELECT metadata_modification_time < now() - 1 FROM system.tables WHERE database = '$'").equals("1"));
+        try (Session session = new ClickHouse().open(TestServer.PROFILE)) {
+            ObservedRelation first = session.inspect(scope).relations().get(0);
+            assertThat(session.inspect(scope).relations().get(0)).isSameAs(first);
+            for (String column : List.of("one", "two")) {
+                sql("ALTER TABLE $.src ADD COLUMN " + column + " UInt8");
+                assertThat(session.inspect(scope).toString()).contains(column);
+            }
+            sql("DROP TABLE $.src");
+            assertThat(session.inspect(scope).relations()).isEmpty();
+        }
+    }
+
 }

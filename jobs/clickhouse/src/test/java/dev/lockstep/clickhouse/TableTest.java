@@ -275,4 +275,39 @@ class TableTest extends Scenario {
                 .contains(in("break the view $.theirs"));
         sql("INSERT INTO $.src VALUES (1, 1)");
     }
+
+
+    @Test
+    void aChangeOfWhatTheServerHidesIsNoticed() {
+        Function<String, Models> view =
+                key -> model("view", "v", "select hex(encrypt('aes-128-ecb', 'x', '" + key.repeat(16) + "')) as sealed");
+        apply(view.apply("a"));
+        String before = value("SELECT sealed FROM $.v");
+        assertThat(ddl("v")).contains("[HIDDEN]");
+        assertSettled(view.apply("a"));
+        apply(view.apply("b"));
+        assertThat(value("SELECT sealed FROM $.v")).isNotEqualTo(before);
+
+        Models dictionary = model("dictionary", "d", "select id, k from $.src")
+                .config("fields", List.of(List.of("id", "UInt64"), List.of("k", "UInt8")))
+                .config("primary_key", "id")
+                .config("layout", "flat()")
+                .config("lifetime", 300);
+        apply(dictionary.config("connection_overrides", Map.of("password", "former")));
+        assertThat(reason(Outcome.REBUILT, dictionary.config("connection_overrides", Map.of("password", TestServer.SERVER.password()))))
+                .contains("definition changed");
+        assertThat(value("SELECT dictGet('$.d', 'k', 13)")).isEqualTo("3");
+    }
+
+    /** A server that dies while it fills a table leaves that table, with its comment, under a name of its own. */
+    @Test
+    void aTableThatTheServerLeftHalfBuiltIsDroppedIfItIsTheModels() {
+        Models model = table("t", "select id from $.src");
+        apply(model);
+        sql("RENAME TABLE $.t TO $._tmp_replace_0123abcd_ours");
+        sql("CREATE TABLE $._tmp_replace_0123abcd_theirs AS $.src");
+        apply(model);
+        assertThat(relations()).containsExactly("_tmp_replace_0123abcd_theirs", "t");
+    }
+
 }

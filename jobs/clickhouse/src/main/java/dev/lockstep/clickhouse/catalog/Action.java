@@ -25,11 +25,9 @@ public enum Action {
      */
     MERGE,
     /** Waits until the refreshable view {@link #TABLE} has refreshed, after running the statements if they write. */
-    REFRESH,
-    /** Runs the statements while {@link #FROM}, a refreshable view, is not refreshing. They can be repeated. */
-    BETWEEN_REFRESHES;
+    REFRESH;
 
-    public static final String TABLE = "table";
+public static final String TABLE = "table";
     public static final String FROM = "from";
     public static final String BATCH = "batch";
     public static final String THEN = "then";
@@ -60,6 +58,12 @@ public enum Action {
 
     /** Likewise, before the step's last statement. */
     public static final String QUIET_AFTER = "quiet-after:";
+
+    /** Before a copied table's name after its swap: its signature. If that has changed, the table is kept and not dropped. */
+    public static final String UNCHANGED = "unchanged:";
+
+    /** A view whose running refresh would undo a swap or an ALTER of the step's table. */
+    public static final String REFRESHER = "refresher";
 
     /** Before a relation's name: text that its comment must hold before the step's first statement. */
     public static final String MARKED = "marked:";

@@ -58,7 +58,12 @@ public final class Definitions {
         Code rest = code.from(materialized ? 6 : 5);
         if (kind.endsWith(Stored.VIEW)) {
             int as = rest.find("as");
-            attributes.put("query", rest.from(as + 1).text());
+            Code query = rest.from(as + 1);
+            // Before 26.2, the comment follows the query.
+            if (query.is(query.size() - 2, "comment") && query.isKind(query.size() - 1, Token.Kind.STRING)) {
+                query = query.slice(0, query.size() - 2).bare();
+            }
+            attributes.put("query", query.text());
             rest = rest.slice(0, as);
         }
         int open = rest.find("(");
@@ -148,6 +153,13 @@ public final class Definitions {
     private static List<RelationName> links(Stored relation) {
         Set<RelationName> links = new LinkedHashSet<>();
         Staging.owner(relation.name()).ifPresent(links::add);
+        Mark mark = relation.observed().getMark();
+        if (mark != null && Staging.isHalfBuilt(relation.name())) {
+            links.add(mark.getRelation());
+        }
+        if (relation.is(Stored.MATERIALIZED_VIEW) && !relation.owner().equals(relation.name())) {
+            links.add(relation.owner());
+        }
         relation.target().ifPresent(links::add);
         relation.source().ifPresent(links::add);
         links.addAll(Details.relations(relation.detail(Details.CONCERNS)));

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.catalog;
 
+import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.sql.Code;
@@ -51,6 +53,12 @@ public final class Details {
     /** On an incremental table: a hash of its query alone. */
     public static final String QUERY = "query";
 
+    /** On a view with an explicit target: which of its model's branches it is, whatever its name. */
+    public static final String BRANCH = "branch";
+
+    /** After a merge: the signature and the build of the table that was copied. See {@link #copied}. */
+    public static final String COPIED = "copied";
+
     /** The origin of contents that Lockstep did not make. */
     public static final String OUTSIDE = "outside";
 
@@ -63,13 +71,26 @@ public final class Details {
                 .build();
     }
 
-    public static Mark fed(Mark mark, RelationName view) {
+    public static Mark fed(Mark mark, Collection<RelationName> added, Collection<RelationName> removed) {
         List<RelationName> views = new ArrayList<>(relations(mark.getDetail().getOrDefault(FED, "")));
-        views.add(view);
+        views.removeAll(removed);
+        views.addAll(added);
         return with(mark, FED, ofRelations(views));
     }
 
-    /** An empty value removes the entry. */
+    /** Lets whoever finds the former table after the swap tell whether it has had an insert since it was copied. */
+    public static Mark copying(Mark mark, Stored former, String signature) {
+        return with(mark, COPIED, signature + "@" + former.mark().map(Mark::getBuild).orElse(""));
+    }
+
+    /** The signature that {@code former} had when it was copied, if that is where the table's rows came from. */
+    public static Optional<String> copied(Stored table, Stored former) {
+        String[] entry = table.detail(COPIED).split("@", 2);
+        Mark mark = former.observed().getMark();
+        return Optional.of(entry[0]).filter(signature -> entry.length == 2 && mark != null && mark.getBuild().equals(entry[1]));
+    }
+
+/** An empty value removes the entry. */
     public static Mark with(Mark mark, String key, String value) {
         Map<String, String> detail = new TreeMap<>(mark.getDetail());
         detail.put(key, value);

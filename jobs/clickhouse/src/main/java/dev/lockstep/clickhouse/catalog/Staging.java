@@ -25,11 +25,16 @@ public enum Staging {
     /** The live rows that a table receives during a catch-up. */
     ECHO,
     /** The view that fills the echo. */
-    TAP;
+    TAP,
+    /** A view that lists the views whose history a table without a mark has received. It outlasts the work. */
+    RECEIPT,
+    /** A table's former contents, with rows that its present ones lack. It stays until someone drops it. */
+    KEPT;
 
     public static final String INFIX = "__lockstep_";
-    private static final Pattern NAME =
-            Pattern.compile("(.+)" + INFIX + "(stage|batch|gap|journal|trial|echo|tap)_[0-9a-f]{8}", Pattern.DOTALL);
+    public static final String HALF_BUILT = "_tmp_replace_";
+ private static final Pattern NAME =
+            Pattern.compile("(.+)" + INFIX + "(stage|batch|gap|journal|trial|echo|tap|receipt|kept)_[0-9a-f]{8}", Pattern.DOTALL);
     private static final String EPOCH = "_lockstep_epoch_";
 
     /** {@code id} is eight hex digits: the owner's claim, or the catch-up's id for what outlives an owner. */
@@ -46,6 +51,16 @@ public enum Staging {
     public static Optional<RelationName> owner(RelationName name) {
         Matcher parts = NAME.matcher(name.getName());
         return parts.matches() ? Optional.of(Names.beside(name, parts.group(1))) : Optional.empty();
+    }
+
+    /** Whether the server made this name for a table that it is filling. After a crash it stays for good. */
+    public static boolean isHalfBuilt(RelationName name) {
+        return name.getName().startsWith(HALF_BUILT);
+    }
+
+    public static String whyKept(RelationName kept) {
+        return "someone inserted into the table in the moment of a swap. Those rows are in the former table, which is kept as "
+                + Names.of(kept) + "; copy them over, then drop it";
     }
 
     /** The column that a catch-up adds to a live source for a while. */

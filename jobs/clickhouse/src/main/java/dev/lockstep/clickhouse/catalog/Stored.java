@@ -56,6 +56,20 @@ public record Stored(ObservedRelation observed) {
         return mark().map(mark -> mark.getDetail().getOrDefault(key, "")).orElse("");
     }
 
+    /** The model that a view belongs to, as far as its comment tells. */
+    public RelationName owner() {
+        Mark mark = observed.getMark();
+        return mark == null ? name() : mark.getModel();
+    }
+
+    /** The name under which its target records a view's backfill. */
+    public RelationName identity() {
+        Mark mark = observed.getMark();
+        return Details.relations(mark == null ? "" : mark.getDetail().getOrDefault(Details.BRANCH, "")).stream()
+                .findFirst()
+                .orElse(name());
+    }
+
     public boolean pending() {
         return mark().filter(mark -> !mark.getDone()).isPresent();
     }
@@ -111,6 +125,11 @@ public record Stored(ObservedRelation observed) {
         return is(MATERIALIZED_VIEW) && schedule().isEmpty()
                 ? new Select(query(), name().getSchemaName()).driver().table()
                 : Optional.empty();
+    }
+
+    /** True for a view over a UNION, of which only the first branch fires. */
+    public boolean firesPartly() {
+        return source().isPresent() && new Select(query(), name().getSchemaName()).driver().union();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.catchup;
 
+import java.util.Optional;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -61,15 +63,21 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
     }
 
     /** The checks for a target's swap. */
-    Map<String, String> guards(Target target) {
-        Map<String, String> checks = new TreeMap<>();
+    Map<String, String> guards(Draft draft, Target target) {
+        Map<String, String> checks = target.refreshed(draft);
         if (!copied.isEmpty()) {
             checks.put(Action.QUIET_BEFORE + Sql.relation(target.name()), copied);
         }
         return checks;
     }
 
-    boolean gated(Feed feed) {
+    /** The check for dropping what the swap has left under the stage's name. */
+    Map<String, String> beforeDropping(RelationName stage) {
+        boolean first = Staging.owner(stage).equals(Optional.of(targets.get(0).name()));
+        return copied.isEmpty() || !first ? Map.of() : Map.of(Action.UNCHANGED + Sql.relation(stage), copied);
+    }
+
+boolean gated(Feed feed) {
         return feed.fills() && liveSources().contains(feed.source());
     }
 

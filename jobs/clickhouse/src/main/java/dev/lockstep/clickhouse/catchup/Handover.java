@@ -56,10 +56,11 @@ final class Handover {
         Target target = work.targets().get(0);
         Optional<Stored> old = draft.stored(target.name());
         List<String> sql = new ArrayList<>(List.of(draft.swapping(target.name(), old.isPresent())));
-        Map<String, String> checks = work.guards(target);
+        Map<String, String> checks = work.guards(draft, target);
         old.ifPresent(table -> {
             sql.add(Draft.dropping(draft.staging(Staging.STAGE, target.name()), table.kind()));
             checks.putAll(quiet(Action.QUIET_BEFORE));
+            checks.putAll(work.beforeDropping(draft.staging(Staging.STAGE, target.name())));
         });
         connectAll(sql, checks);
     }
@@ -91,7 +92,7 @@ final class Handover {
             CatchUp.drain(draft, live);
         }
         for (Target target : unswapped) {
-            Map<String, String> checks = work.guards(target);
+            Map<String, String> checks = work.guards(draft, target);
             checks.put(Action.MARKED + Sql.relation(draft.staging(Staging.STAGE, target.name())), work.run());
             draft.script(
                     target.name(),
@@ -232,7 +233,9 @@ final class Handover {
     }
 
     private void land(Target target, boolean gap) {
-        List<Target.Comment> marks = exact ? target.marks() : List.of();
+        // Added rows are there even if some are missing, so their receipt is due either way.
+        List<Target.Comment> marks = target.marks()
+                .subList(0, exact ? target.marks().size() : target.replaced() ? 0 : Math.max(0, target.marks().size() - 1));
         Map<String, String> checks = exact && target.replaced() ? quiet(Action.QUIET_BEFORE) : new TreeMap<>();
         if (!target.replaced()) {
             land(target, Staging.STAGE, gap ? List.of() : marks, Map.of());
@@ -240,6 +243,7 @@ final class Handover {
         if (gap) {
             land(target, Staging.GAP, marks, checks);
         } else if (target.replaced() && !marks.isEmpty()) {
+            checks.putAll(target.refreshed(draft));
             draft.script(target.name(), marks.stream().map(Target.Comment::sql).toList(), checks);
         }
     }
@@ -291,7 +295,7 @@ final class Handover {
             if (tapped(target)) {
                 sql.add(Draft.dropping(fixed(Staging.ECHO, target), Stored.TABLE));
             }
-            draft.script(target.name(), sql, Map.of());
+            draft.script(target.name(), sql, former.isPresent() ? work.beforeDropping(stage) : Map.of());
             sql = new ArrayList<>();
         }
         if (several) {

@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.catchup;
 
+import dev.lockstep.clickhouse.catalog.Action;
+import java.util.ArrayList;
+import java.util.Map;
+
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -52,13 +56,26 @@ public final class Leftovers {
 
     /** Views go before the tables that they write to. */
     static void sweep(Draft draft, RelationName table) {
-        draft.linked(table).stream()
-                .filter(linked -> belongs(linked, table) && !Staging.JOURNAL.matches(linked.name()))
-                .sorted(Comparator.comparing(linked -> linked.is(Stored.TABLE)))
-                .forEach(draft::drop);
+        List<Stored> leftovers = new ArrayList<>(draft.linked(table));
+        leftovers.removeIf(linked -> !belongs(linked, table) && !Staging.isHalfBuilt(linked.name()));
+        leftovers.sort(Comparator.comparing(linked -> linked.is(Stored.TABLE)));
+        for (Stored leftover : leftovers) {
+            RelationName name = leftover.name();
+            if (Staging.KEPT.matches(name)) {
+                draft.note(Staging.whyKept(name));
+            } else if (!Staging.JOURNAL.matches(name) && !Staging.RECEIPT.matches(name)) {
+                draft.script(
+                        table,
+                        List.of(Draft.dropping(name, leftover.kind())),
+                        draft.stored(table)
+                                .flatMap(present -> Details.copied(present, leftover))
+                                .map(signature -> Map.of(Action.UNCHANGED + Sql.relation(name), signature))
+                                .orElse(Map.of()));
+            }
+        }
     }
 
-    private static boolean belongs(Stored staging, RelationName table) {
+private static boolean belongs(Stored staging, RelationName table) {
         return Staging.owner(staging.name()).equals(Optional.of(table));
     }
 
@@ -69,7 +86,15 @@ public final class Leftovers {
                 && first.feeds().stream()
                         .anyMatch(feed -> feed.created() && feed.source() != null && !placed(draft, feed.view(), work));
         boolean uncopied = !work.copied().isEmpty() && !placed(draft, first.name(), work);
-        return !journal.pending() && !unconnected && !uncopied;
+        // A refresh that was running has put its own table in the place of the staged one.
+        boolean undone = first.replaced()
+                && work.liveSources().isEmpty()
+                && !placed(draft, first.name(), work)
+                && find(draft, Staging.STAGE, first.name())
+                        .map(stage -> stage.observed().getMark())
+                        .filter(mark -> work.run().equals(mark.getDetail().get(Details.RUN)))
+                        .isEmpty();
+        return !journal.pending() && !unconnected && !uncopied && !undone;
     }
 
     /** After the rename, a late statement of the former owner finds no table. */
@@ -79,9 +104,9 @@ public final class Leftovers {
                 RelationName ours = draft.staging(role, target.name());
                 find(draft, role, target.name())
                         .filter(theirs -> !theirs.name().equals(ours))
-                        .ifPresent(theirs -> draft.ddl(
-                                ours, "RENAME TABLE " + Sql.relation(theirs.name()) + " TO " + Sql.relation(ours)));
-            }
+                        .ifPresent(theirs -> draft.rename(theirs.name(), ours));
+
+}
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.catchup;
 
+import dev.lockstep.clickhouse.catalog.Release;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.catalog.Question;
@@ -67,7 +69,7 @@ final class Sources {
         Cut quiet = new Cut(source, writes.get().signature());
         Traffic traffic = writes.get().traffic();
         boolean came = earlier.stream().anyMatch(name -> !name.contains(entry(quiet)));
-        Optional<String> obstacle = obstacle(table.get(), feeds);
+        Optional<String> obstacle = came || traffic != Traffic.QUIET ? obstacle(table.get(), feeds) : Optional.empty();
         if (!came && (traffic == Traffic.QUIET || (obstacle.isPresent() && traffic != Traffic.RUNNING))) {
             draft.note("catch-up: " + Names.of(source) + " has no live writer, which is checked again afterwards");
             return quiet;
@@ -96,7 +98,12 @@ final class Sources {
         return new Cut(source, "");
     }
 
-    private static Optional<String> obstacle(Stored source, List<Feed> feeds) {
+    private Optional<String> obstacle(Stored source, List<Feed> feeds) {
+        if (subject.release().before(Release.TESTED)) {
+            // It rests on a view's table filter holding for inserted blocks, and would double rows in silence if not.
+            return Optional.of("a catch-up under live inserts needs ClickHouse %s or later, where the server is %s"
+                    .formatted(Release.TESTED, subject.release()));
+        }
         Engine engine = source.engine();
         if (!engine.hasParts() || engine.folds()) {
             return Optional.of("its engine, " + engine.family()

@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.materialization;
 
+import java.util.LinkedHashSet;
+import dev.lockstep.clickhouse.plan.Receipts;
+import java.util.Set;
+
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -127,7 +131,7 @@ public final class ClickHousePlanner implements Planner {
             case Stored.DICTIONARY -> new DictionaryPlanner(subject).plan();
             case Stored.MATERIALIZED_VIEW ->
                 views.orElseThrow().explicit()
-                        ? new ExplicitTargetPlanner(subject, views.get()).plan()
+                        ? new ExplicitBranches(subject, views.get()).plan()
                         : new ImplicitTargetPlanner(subject, views.get()).plan();
             default -> new IncrementalPlanner(subject).plan();
         };
@@ -173,8 +177,9 @@ public final class ClickHousePlanner implements Planner {
         }
         Optional<Stored> stored = draft.stored(relation);
         Optional<String> project = stored.flatMap(Stored::mark).map(Mark::getProject);
-        List<Stored> attached = new ArrayList<>(draft.writers(relation));
+        Set<Stored> attached = new LinkedHashSet<>(draft.writers(relation));
         attached.addAll(draft.readers(relation));
+        attached.addAll(Attachments.companions(draft, relation));
         for (Stored view : attached) {
             Optional<Mark> mark = Optional.ofNullable(view.observed().getMark());
             boolean orphan = mark.filter(own -> project.equals(Optional.of(own.getProject()))
@@ -188,7 +193,8 @@ public final class ClickHousePlanner implements Planner {
                 draft.block("the view " + view + " is attached to it, and would break; drop or change that view first");
             }
         }
-        stored.ifPresent(draft::drop);
+        stored.flatMap(table -> new Receipts(draft, table).beside()).ifPresent(draft::drop);
+ stored.ifPresent(draft::drop);
         return draft.plan(Outcome.DROPPED, "its model is gone", "");
     }
 

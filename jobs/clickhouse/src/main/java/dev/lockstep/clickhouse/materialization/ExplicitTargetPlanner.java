@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.events.Answer;
+import dev.lockstep.clickhouse.catalog.Question;
+import dev.lockstep.clickhouse.plan.Receipts;
+
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -28,8 +32,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A materialized_view model whose relation is the view. Its target is another model's, and may have other writers. */
+/** One view with an explicit target. Its target is another model's, and may have other writers. */
 final class ExplicitTargetPlanner {
+    private static final String FED_BEFORE =
+            "its target has rows from an earlier view of this name, so only catchup: false or a rebuild is exact";
+
     private final Subject subject;
     private final Draft draft;
     private final Views views;
@@ -64,10 +71,9 @@ final class ExplicitTargetPlanner {
             return create(table);
         }
         Stored view = existing.get();
-        if (!view.is(Stored.MATERIALIZED_VIEW)
-                || !view.target().equals(Optional.of(table.name()))
-                || !Feeding.sameKind(views, view)) {
-            return remove(view, table);
+        if (!suits(views, view)) {
+
+return remove(view, table);
         }
         Optional<RelationName> source = feeding.rebuiltSource(view);
         if (source.isPresent()
@@ -82,6 +88,21 @@ final class ExplicitTargetPlanner {
         return alter(view, table);
     }
 
+    /** Whether the relation can become one of these views in place. */
+    static boolean suits(Views views, Stored view) {
+        return view.is(Stored.MATERIALIZED_VIEW) && view.target().equals(Optional.of(views.target())) && Feeding.sameKind(views, view);
+    }
+
+    private boolean backfills() {
+        return views.schedule().isEmpty() && views.catchup() && Feeding.hasHistory(draft, branch.source());
+    }
+
+    /** A table that has been emptied, and has passed nothing on, has no rows to double. */
+    private boolean hasRows(Stored table) {
+        Answer any = draft.catalog().ask(Question.ROWS.about("SELECT 1 FROM " + Sql.relation(table.name()) + " LIMIT 1", Map.of()));
+        return any.getError() != null || !any.getRows().isEmpty() || !draft.readers(table.name()).isEmpty();
+    }
+
     private List<Stored> others() {
         return draft.writers(views.target()).stream()
                 .filter(view -> !view.name().equals(subject.name()))
@@ -90,22 +111,20 @@ final class ExplicitTargetPlanner {
 
     private Plan create(Stored table) {
         requireFit(table);
-        boolean fed = Details.relations(table.detail(Details.FED)).contains(subject.name());
+        boolean fed = new Receipts(draft, table).views().contains(branch.identity()) && hasRows(table);
         Optional<Stored> renamed = renamed();
         if (renamed.isPresent()) {
             return rename(renamed.get(), table);
         }
-        boolean backfills = views.schedule().isEmpty() && views.catchup() && Feeding.hasHistory(draft, branch.source());
+        boolean backfills = backfills();
         if (backfills && !fed) {
             holdIfFedBefore(table);
         }
         if (fed && backfills) {
             // The view comes first, pending, and the next round rebuilds the target from all of its views.
-            holdRebuild(
-                    table,
-                    "its target has rows from an earlier view of this name, so only a rebuild is exact",
-                    !subject.fullRefresh() || !rebuildable(table));
-            draft.ddl(
+            holdRebuild(table, FED_BEFORE, !subject.fullRefresh() || !rebuildable(table, others()));
+
+draft.ddl(
                     branch.view(),
                     "CREATE "
                             + feeding.feed(
@@ -143,8 +162,7 @@ final class ExplicitTargetPlanner {
                                 .filter(mark ->
                                         mark.getProject().equals(subject.task().project()))
                                 .isPresent()
-                        && isGone(view.name())
-                        && view.mark().orElseThrow().getModel().equals(view.name()))
+                        && isGone(view.owner()) && !view.owner().equals(views.target()))
                 .toList();
     }
 
@@ -162,9 +180,10 @@ final class ExplicitTargetPlanner {
     /** The next round gives the view its mark, as it would to one that it adopts. */
     private Plan rename(Stored view, Stored table) {
         draft.change("name of view", "", view.toString(), Names.of(subject.name()));
-        feeding.recordFed(table, subject.name());
-        draft.ddl(view.name(), "RENAME TABLE " + Sql.relation(view.name()) + " TO " + Sql.relation(subject.name()));
-        return Plan.newBuilder(draft.plan(
+        new Receipts(draft, table).record(List.of(branch.identity()), List.of(view.identity()));
+        draft.rename(view.name(), subject.name());
+
+return Plan.newBuilder(draft.plan(
                         Outcome.ALTERED, draft.summary(), subject.task().build()))
                 .setContinues(true)
                 .build();
@@ -176,11 +195,15 @@ final class ExplicitTargetPlanner {
                         former().stream()
                                 .filter(view -> view.source().equals(branch.source()))
                                 .map(Stored::name),
-                        Details.relations(table.detail(Details.FED)).stream()
-                                .filter(name ->
-                                        isGone(name) && draft.stored(name).isEmpty()))
-                .findFirst()
+                        new Receipts(draft, table).gone().stream().filter(name -> isGone(name) && !identities().contains(name)))
+
+.findFirst()
                 .ifPresent(feeding::holdSecondBackfill);
+    }
+
+    /** Those of all the model's branches. */
+    private List<RelationName> identities() {
+        return Views.of(subject.task().model()).orElseThrow().branches().stream().map(Branch::identity).toList();
     }
 
     /** The view cannot be changed in place, so it goes, and the next round creates it. */
@@ -193,7 +216,11 @@ final class ExplicitTargetPlanner {
             attachments.vacate().forEach(draft::drop);
         } else if (old.target().equals(Optional.of(table.name()))) {
             feeding.holdKindChange(old);
-            feeding.recordFed(table, old.name());
+            if (backfills()) {
+                // Asked now, while the view is still there.
+                holdRebuild(table, FED_BEFORE, !rebuildable(table, others()));
+            }
+            new Receipts(draft, table).record(identities(), List.of(old.identity()));
         } else {
             String before = old.target().map(Names::of).orElse("a table of its own");
             draft.change("target", "", before, table.toString());
@@ -206,10 +233,11 @@ final class ExplicitTargetPlanner {
     }
 
     private Plan rebuild(Stored table, Stored view, String reason) {
-        boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
-                || (subject.fullRefresh() && rebuildable(table))
+        boolean rebuildable = rebuildable(table, draft.writers(table.name()));
+ boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
+                || (subject.fullRefresh() && rebuildable)
                 || table.pending();
-        holdRebuild(table, reason, !approved && (view.pending() || !rebuildable(table)));
+        holdRebuild(table, reason, !approved && (view.pending() || !rebuildable));
         List<String> rows = draft.catalog()
                 .model(table.name())
                 .filter(model -> model.getMaterialized().equals(Stored.TABLE))
@@ -218,9 +246,7 @@ final class ExplicitTargetPlanner {
         Mark mark = table.mark()
                 .map(own -> Mark.newBuilder(own).setDone(true).build())
                 .orElse(new Mark(
-                        table.name(),
-                        subject.name(),
-                        subject.task().project(),
+                        table.name(), subject.task().model().getRelation(), subject.task().project(),
                         "",
                         subject.task().build(),
                         "",
@@ -244,19 +270,16 @@ final class ExplicitTargetPlanner {
         }
     }
 
-    /** Whether all of the table's rows come from this project's models, which can give them again. */
-    private boolean rebuildable(Stored table) {
+    /** Whether all of the table's rows come from this model and from {@code writers}, whose models can give them again. */
+    private boolean rebuildable(Stored table, List<Stored> writers) {
         return isTableModel(table)
-                && draft.writers(table.name()).stream()
+                && identities().containsAll(new Receipts(draft, table).gone())
+                && writers.stream()
                         .allMatch(writer -> !new Attachments(subject).forgets(writer)
-                                && draft.catalog()
-                                        .model(writer.name())
-                                        .flatMap(Views::of)
-                                        .filter(Views::fills)
-                                        .isPresent());
+                                && Feeding.wanted(draft, writer).flatMap(all -> all.only(writer.identity())).filter(Views::fills).isPresent());
     }
 
-    private boolean isTableModel(Stored table) {
+private boolean isTableModel(Stored table) {
         return draft.catalog()
                 .model(table.name())
                 .filter(model -> model.getMaterialized().equals(Stored.TABLE))

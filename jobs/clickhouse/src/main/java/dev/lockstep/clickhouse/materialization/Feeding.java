@@ -1,5 +1,8 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.clickhouse.plan.Receipts;
+import dev.lockstep.clickhouse.catalog.Release;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
@@ -33,18 +36,21 @@ import java.util.Optional;
 /** What views with an implicit and an explicit target have in common. */
 record Feeding(Subject subject, Views views) {
     static boolean sameKind(Views views, Stored view) {
-        return views.appends() == view.appends() && views.replaces() == view.replaces();
+        return views.appends() == view.appends() && views.replaces() == view.replaces() && !view.firesPartly();
     }
 
-    /** The view that replaces a table's rows on a schedule. */
-    static Optional<RelationName> refresher(Draft draft, RelationName table) {
-        return draft.writers(table).stream()
-                .filter(Stored::replaces)
-                .map(Stored::name)
-                .findFirst();
+    /** What the deployment asks of the model that a view belongs to, if that is a view with an explicit target. */
+    static Optional<Views> wanted(Draft draft, Stored view) {
+        return draft.catalog()
+                .model(view.name())
+                .or(() -> draft.catalog().model(view.owner()))
+                .flatMap(Views::of)
+                .filter(Views::explicit);
     }
 
-    static boolean hasHistory(Draft draft, Optional<RelationName> source) {
+    
+
+static boolean hasHistory(Draft draft, Optional<RelationName> source) {
         return source.flatMap(draft::stored)
                 .map(table -> table.engine().keepsRows())
                 .orElse(true);
@@ -83,7 +89,7 @@ record Feeding(Subject subject, Views views) {
     /** A view's mark. With an explicit target, the view is the model's relation. */
     Mark mark(Branch branch) {
         Mark mark = views.explicit()
-                ? from(draft(), subject.newMark(definition(branch)), views.sources())
+                ? from(draft(), naming(subject.newMark(definition(branch)), branch), views.sources())
                 : new Mark(
                         branch.view(),
                         subject.name(),
@@ -94,6 +100,11 @@ record Feeding(Subject subject, Views views) {
                         true,
                         Map.of());
         return Details.with(mark, Details.RUN, Backfill.run(subject.task()));
+    }
+
+    static Mark naming(Mark mark, Branch branch) {
+        return Details.with(
+                mark, Details.BRANCH, branch.identity().equals(mark.getModel()) ? "" : Details.ofRelations(List.of(branch.identity())));
     }
 
     String comment(Mark mark) {
@@ -137,9 +148,10 @@ record Feeding(Subject subject, Views views) {
                                 .formatted(other, Names.of(views.target())));
             }
         }
-        if (subject.task().provisional()) {
-            return;
+        if (views.schedule().isPresent() && views.names().stream().anyMatch(name -> draft().stored(name).filter(view -> !view.schedule().isEmpty()).isEmpty())) {
+            subject.require(Release.REFRESHABLE, "a refreshable view");
         }
+        if (subject.task().provisional()) { return; }
         for (RelationName name : views.sources()) {
             Stored source = draft().stored(name)
                     .orElseThrow(() -> spec.invalid("its source " + Names.of(name) + " does not exist"));
@@ -185,16 +197,13 @@ record Feeding(Subject subject, Views views) {
         schedule.ifPresent(every -> {
             draft.change("schedule", "", Schedule.timingOf(view), every.timing());
             if (every.append()) {
+                subject.require(Release.TESTED, "a new schedule for a view with append, short of --full-refresh,");
                 // MODIFY REFRESH would find a slot of the new schedule overdue, and append at once.
                 String sql = "CREATE OR REPLACE "
                         + feed(branch, changed, false).definition(branch.view(), views.target(), branch.query(), true);
-                draft.step(
-                        Lane.DDL,
-                        Action.BETWEEN_REFRESHES,
-                        branch.view(),
-                        List.of(sql),
-                        Map.of(Action.FROM, Sql.relation(branch.view())));
-            } else {
+                draft.script(branch.view(), List.of(sql), Map.of(Action.REFRESHER, Sql.relation(branch.view())));
+
+} else {
                 draft.ddl(
                         branch.view(),
                         alter + Sql.literal(comment(query ? mark : changed)) + ", MODIFY REFRESH " + every.timing());
@@ -264,13 +273,13 @@ record Feeding(Subject subject, Views views) {
         Feed feed = feed(branch, Details.pending(done), views.fills());
         if (!feed.fills()) {
             connect(branch);
-            recordFed(table, branch.view());
+            new Receipts(draft(), table).record(List.of(branch.identity()), List.of());
             return;
         }
-        List<Target.Comment> marks = new ArrayList<>();
-        mark.ifPresent(own -> marks.add(new Target.Comment(
-                table.name(), Definitions.comment(table.description(), Details.fed(own, branch.view())))));
-        if (branch.source().isPresent()) {
+        Receipts.Entry receipt = new Receipts(draft(), table).entry(mark, List.of(branch.identity()), List.of());
+        List<Target.Comment> marks = new ArrayList<>(List.of(new Target.Comment(receipt.relation(), receipt.comment())));
+
+if (branch.source().isPresent()) {
             marks.add(new Target.Comment(branch.view(), comment(done)));
         } else {
             feed = feed(branch, done, true);
@@ -283,14 +292,19 @@ record Feeding(Subject subject, Views views) {
                 .plan(() -> subject.test(rows, subject.spec().sql()));
     }
 
-    void recordFed(Stored table, RelationName view) {
-        table.mark()
-                .ifPresent(mark -> draft().alter(
-                                table.name(),
-                                List.of("MODIFY COMMENT "
-                                        + Sql.literal(
-                                                Definitions.comment(table.description(), Details.fed(mark, view)))),
-                                refresher(draft(), table.name())));
+    
+
+/** Drops the view of a branch that has left the model. One of the {@code missing} may be the same branch, edited. */
+    void dropBranch(Stored view, List<Branch> missing) {
+        if (views.catchup()
+                && view.source().isPresent()
+                && hasHistory(draft(), view.source())
+                && missing.stream().anyMatch(branch -> branch.source().equals(view.source()))) {
+            holdSecondBackfill(view.name());
+        }
+        draft().change("view", view.identity().getName(), view.query(), null);
+        draft().note("the rows that " + view + " wrote stay; --full-refresh rebuilds the table without them");
+        draft().drop(view);
     }
 
     void holdSecondBackfill(RelationName former) {
@@ -305,7 +319,7 @@ record Feeding(Subject subject, Views views) {
     }
 
     void holdKindChange(Stored view) {
-        String before = kind(view.appends(), view.replaces());
+        String before = view.firesPartly() ? "firing for the first branch of its UNION alone" : kind(view.appends(), view.replaces());
         String after = kind(views.appends(), views.replaces());
         draft().change("kind of view", "", before, after);
         if (!subject.fullRefresh()) {

@@ -134,7 +134,8 @@ record Followers(Subject leader, Backfill backfill) {
             return views.names().stream().allMatch(view -> draft.stored(view).isEmpty());
         }
         boolean stale = views.sources().stream().anyMatch(built::contains)
-                && target.own().stream().noneMatch(new Attachments(follower)::forgets);
+                && target.own().stream().allMatch(view -> views.names().contains(view.name()))
+                && !new Attachments(follower).losesRows(table.get(), target.own());
         // A sibling that could not have taken the leader along may have had its turn already.
         boolean mutual = leader.tests().isEmpty()
                 && !leader.spec().contracted()

@@ -160,7 +160,7 @@ final class ImplicitTargetPlanner {
                     + " and may lack others, so only a rebuild is exact";
         } else if (source.isPresent()) {
             reason = "its source " + Names.of(source.get()) + " was rebuilt";
-            held = !target.others().isEmpty() || own.stream().anyMatch(new Attachments(subject)::forgets);
+            held = !target.others().isEmpty() || !spare.isEmpty() || new Attachments(subject).losesRows(table, List.copyOf(present.values()));
         }
         if (!reason.isEmpty() && held) {
             draft.hold(
@@ -172,7 +172,7 @@ final class ImplicitTargetPlanner {
     private Plan alter(Stored table, Reshaping reshaping) {
         Spec spec = subject.spec();
         Task task = subject.task();
-        Optional<RelationName> refresher = Feeding.refresher(draft, table.name());
+        Optional<RelationName> refresher = draft.refresher(table.name());
         Mark mark = Reshaping.declaring(subject.keptMark(table, target.definition()), Shape.of(spec));
         Optional<SchemaChange> columns = Optional.empty();
         if (!subject.verified(table, target.definition()) || subject.columnsMayDiffer(table)) {
@@ -187,18 +187,12 @@ final class ImplicitTargetPlanner {
         List<RelationName> fed = Details.relations(table.detail(Details.FED));
         for (Map.Entry<Branch, Stored> pair : present.entrySet()) {
             renewed |= align(pair.getKey(), pair.getValue(), table, renewed);
-            mark = Details.fed(mark, pair.getKey().view());
+            mark = Details.fed(mark, List.of(pair.getKey().view()), List.of(pair.getValue().name()));
         }
         for (Stored view : spare) {
-            if (views.catchup()
-                    && view.source().isPresent()
-                    && Feeding.hasHistory(draft, view.source())
-                    && missing.stream().anyMatch(branch -> branch.source().equals(view.source()))) {
-                feeding.holdSecondBackfill(view.name());
-            }
-            draft.change("view", view.name().getName(), view.query(), null);
-            draft.note("the rows that " + view + " wrote stay; --full-refresh rebuilds the table without them");
-            draft.drop(view);
+            feeding.dropBranch(view, missing);
+
+mark = Details.fed(mark, List.of(view.name()), List.of());
         }
         columns.ifPresent(change -> change.narrow(refresher));
         if (draft.hasSteps() || !missing.isEmpty()) {
@@ -242,7 +236,7 @@ final class ImplicitTargetPlanner {
         if (!view.name().equals(branch.view())) {
             draft.change(
                     "name of view", "", view.name().getName(), branch.view().getName());
-            draft.ddl(view.name(), "RENAME TABLE " + Sql.relation(view.name()) + " TO " + Sql.relation(branch.view()));
+            draft.rename(view.name(), branch.view());
         }
         Mark kept = view.mark()
                 .filter(mark -> mark.getDone() && view.name().equals(branch.view()))

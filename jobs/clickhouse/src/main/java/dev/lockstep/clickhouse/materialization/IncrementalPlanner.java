@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.events.Answer;
+
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -128,12 +130,13 @@ record IncrementalPlanner(Subject subject) {
             return;
         }
         Mark swapped = Details.with(Details.with(done, Details.ORIGIN, ""), Details.RUN, Backfill.run(subject.task()));
-        String signature = draft.catalog().ask(Merge.signing(table.name())).getRows().stream()
-                .map(row -> row.get(0))
-                .findFirst()
-                .orElse("");
+        Answer signed = draft.catalog().ask(Merge.signing(table.name()));
+        if (signed.getError() != null && !subject.task().provisional()) {
+            throw spec.invalid("others' inserts into it cannot be watched for: " + signed.getError());
+        }
+        String signature = signed.getError() == null ? signed.getRows().get(0).get(0) : "unknown";
 
-        String kept = increment.key().isEmpty()
+String kept = increment.key().isEmpty()
                 ? query
                 : "SELECT * FROM %s WHERE NOT %s UNION ALL SELECT * FROM (%s)"
                         .formatted(name, increment.replaced("(" + query + ")"), query);
@@ -141,7 +144,7 @@ record IncrementalPlanner(Subject subject) {
                 Target.of(table.name(), true, table.engine(), table::attribute, List.of(), List.of(), List.of());
         new Backfill(subject, Load.adding(target, List.of(query)))
                 .planMerge(
-                        new Merge(table, increment, signature, subject.comment(swapped)),
+                        new Merge(table, increment, signature, subject.comment(Details.copying(swapped, table, signature))),
                         () -> subject.test(stage, kept));
     }
 }

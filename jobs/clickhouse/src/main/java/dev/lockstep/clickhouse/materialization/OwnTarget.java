@@ -122,14 +122,13 @@ record OwnTarget(Subject subject, Views views) {
         for (Branch branch : connected ? views.branches() : List.<Branch>of()) {
             Stored view = retired.get(branch.view());
             if (view == null && draft.stored(branch.view()).isPresent()) {
-                throw subject.spec()
-                        .invalid("its view would be " + Names.of(branch.view())
-                                + ", which is another relation; rename the model or the branch");
-            }
+                throw subject.spec().nameTaken(branch.view());
+
+}
             Feed feed = feeding.feed(branch, feeding.mark(branch), views.fills());
             if (view != null
                     && branch.source().isPresent()
-                    && !view.pending()
+                    && view.target().equals(Optional.of(subject.name())) && !view.pending()
                     && subject.verified(view, feeding.definition(branch))
                     && !subject.spec().select(branch.query()).expands()) {
                 retired.remove(branch.view());

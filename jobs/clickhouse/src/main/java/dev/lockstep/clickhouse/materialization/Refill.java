@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.clickhouse.plan.Receipts;
+
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -35,13 +37,12 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
             Function<Mark, String> comment) {
         List<Target.Comment> marks = new ArrayList<>();
         List<Stored> remade = writers.stream().filter(this::remade).toList();
-        List<Feed> feeds = new Refill(
-                        subject,
-                        table,
-                        writers.stream().filter(view -> !remade.contains(view)).toList())
-                .feeds(marks);
-        List<RelationName> retired = Stream.of(
-                        dropped.stream(),
+        List<Stored> staying = writers.stream().filter(view -> !remade.contains(view)).toList();
+        List<Feed> feeds = new Refill(subject, table, staying).feeds(marks);
+        Optional<Stored> receipt = subject.draft().stored(table).flatMap(old -> new Receipts(subject.draft(), old).beside());
+
+List<RelationName> retired = Stream.of(
+                        dropped.stream(), receipt.stream().map(Stored::name),
                         remade.stream().map(Stored::name),
                         feeds.stream().filter(Feed::created).map(Feed::view))
                 .flatMap(names -> names)
@@ -50,8 +51,9 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
         Mark done = Details.with(
                 Details.with(Details.with(mark, Details.RUN, run), Details.ORIGIN, ""),
                 Details.FED,
-                Details.ofRelations(feeds.stream().map(Feed::view).toList()));
-        boolean checked = feeds.stream().anyMatch(Feed::fills);
+                Details.ofRelations(staying.stream().map(Stored::identity).toList()));
+        boolean checked = feeds.stream().anyMatch(Feed::fills)
+                || staying.stream().anyMatch(view -> view.replaces() && !retired.contains(view.name()));
         if (checked) {
             marks.add(new Target.Comment(table, comment.apply(done)));
         }
@@ -69,24 +71,27 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
     }
 
     private boolean selected(Stored view) {
-        return view.name().equals(subject.name())
-                || subject.draft().catalog().children(table).stream()
-                        .anyMatch(child -> child.getRelation().equals(view.name()));
+        List<RelationName> names = List.of(view.name(), view.owner());
+        return names.contains(subject.task().model().getRelation())
+                || subject.draft().catalog().children(table).stream().anyMatch(child -> names.contains(child.getRelation()));
     }
 
-    /** A view that this full refresh is about to make anew as another kind goes now, and then fills the table itself. */
+    /** The branch that the view is, if its model still asks for such a view on this table. */
+    private Optional<Views> wanted(Stored view) {
+        return Feeding.wanted(subject.draft(), view)
+                .flatMap(views -> views.only(view.identity()))
+                .filter(views -> views.target().equals(table) && Feeding.sameKind(views, view));
+    }
+
+    /** A view that this full refresh is about to make anew goes now, and what replaces it fills the table itself. */
     private boolean remade(Stored view) {
         return subject.task().options().getFullRefresh()
                 && selected(view)
-                && subject.draft()
-                        .catalog()
-                        .model(view.name())
-                        .flatMap(Views::of)
-                        .filter(views -> !Feeding.sameKind(views, view))
-                        .isPresent();
+                && Feeding.wanted(subject.draft(), view).filter(views -> views.target().equals(table)).isPresent()
+                && wanted(view).isEmpty();
     }
 
-    /** The writers. {@code marks} gets the new comments of those that catch up. */
+/** The writers. {@code marks} gets the new comments of those that catch up. */
     List<Feed> feeds(List<Target.Comment> marks) {
         Draft draft = subject.draft();
         Optional<Boolean> repopulate = draft.catalog()
@@ -96,11 +101,9 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                 .map(config -> config.flag(REPOPULATE, false));
         List<Feed> feeds = new ArrayList<>();
         for (Stored view : writers) {
-            Optional<Views> model = draft.catalog()
-                    .model(view.name())
-                    .flatMap(Views::of)
-                    .filter(views -> views.target().equals(table) && Feeding.sameKind(views, view));
-            boolean selected = selected(view);
+            Optional<Views> model = wanted(view);
+
+boolean selected = selected(view);
             boolean asked = repopulate.orElse(false)
                     || ((selected || repopulate.isEmpty())
                             && model.filter(Views::fills).isPresent());
@@ -115,7 +118,7 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                     .map(views -> views.branches().get(0).query())
                     .filter(query -> !new Comparison(subject).same("%s", query, view.query()))
                     .orElse(view.query());
-            if (view.replaces() && view.mark().isPresent()) {
+            if (view.replaces() && view.mark().filter(mark -> mark.getProject().equals(subject.task().project())).isPresent()) {
                 // A refresh that is running would swap its own table in afterwards, so the view is made anew.
                 Mark again = Details.with(view.mark().get(), Details.RUN, Backfill.run(subject.task()));
                 feeds.add(new Feed(
@@ -133,7 +136,7 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
             if (!fills) {
                 draft.note("the view " + view + " also writes to " + Names.of(table)
                         + ". It stays, and its earlier rows do not");
-            } else if (view.mark().isPresent() && view.mark().get().getModel().equals(view.name())) {
+            } else if (view.mark().isPresent() && !view.owner().equals(table)) {
                 Mark caughtUp = Feeding.from(
                         draft,
                         Mark.newBuilder(view.mark().get()).setDone(true).build(),

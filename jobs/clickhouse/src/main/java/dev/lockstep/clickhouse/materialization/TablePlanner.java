@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
+import dev.lockstep.clickhouse.plan.Receipts;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -73,7 +75,7 @@ final class TablePlanner {
         if (subject.fullRefresh() || table.pending()) {
             return build(table.pending() ? "its last build was not finished" : "a full refresh was asked for");
         }
-        if (!draft.writers(table.name()).isEmpty() || !table.detail(Details.FED).isEmpty()) {
+        if (!draft.writers(table.name()).isEmpty() || !new Receipts(draft, table).views().isEmpty()) {
             return protect(table);
         }
         String reason = reason(table);
@@ -139,7 +141,7 @@ final class TablePlanner {
 
     private Plan protect(Stored table) {
         Mark mark = Reshaping.declaring(subject.keptMark(table, definition), shape);
-        Optional<RelationName> refresher = Feeding.refresher(draft, table.name());
+        Optional<RelationName> refresher = draft.refresher(table.name());
         if (!subject.verified(table, definition) || subject.columnsMayDiffer(table)) {
             Reshaping reshaping = new Reshaping(subject, shape, table);
             if (!reshaping.structural().isEmpty()) {
@@ -207,7 +209,7 @@ final class TablePlanner {
         subject.annotateAround(
                 () -> new Backfill(subject, load)
                         .plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), query)),
-                Feeding.refresher(draft, subject.name()).filter(view -> !retired.contains(view)));
+                draft.refresher(subject.name()).filter(view -> !retired.contains(view)));
         return subject.made(reason);
     }
 }

@@ -62,6 +62,10 @@ public final class Spec {
         return new BadInput(Names.of(model) + ": " + problem);
     }
 
+    public BadInput nameTaken(RelationName view) {
+        return invalid("its view would be " + Names.of(view) + ", which is another relation; rename the model or the branch");
+    }
+
     public String sql() {
         return statement(model.getSql());
     }

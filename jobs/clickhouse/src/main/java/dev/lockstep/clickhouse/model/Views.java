@@ -26,10 +26,14 @@ public record Views(
     private static final Pattern TARGET =
             Pattern.compile("--\\s*materialization_target_table\\s*:(.*)", Pattern.DOTALL);
 
-    /** {@code source} is the table whose inserts fire the view. A refreshable view has none. */
-    public record Branch(RelationName view, String query, Optional<RelationName> source) {}
+    /**
+     * @param identity what the branch is known by. With an explicit target, the first branch's view has the model's name
+     *     instead, since that must exist
+     * @param source the table whose inserts fire the view. A refreshable view has none
+     */
+    public record Branch(RelationName view, RelationName identity, String query, Optional<RelationName> source) {}
 
-    public static Optional<Views> of(ModelDefinition model) {
+public static Optional<Views> of(ModelDefinition model) {
         return model.getMaterialized().equals(Stored.MATERIALIZED_VIEW)
                 ? Optional.of(of(new Spec(model)))
                 : Optional.empty();
@@ -45,25 +49,31 @@ public record Views(
         boolean replaces = schedule.filter(every -> !every.append()).isPresent();
         Map<RelationName, String> queries = new LinkedHashMap<>();
         String prefix = spec.name().getName() + "_";
-        if (target.isPresent() && blocks.size() > 1 && schedule.isEmpty()) {
-            throw spec.invalid("a view with materialization_target_table has one branch; give each branch a model of"
-                    + " its own, with the same target");
-        } else if (target.isPresent()) {
-            queries.put(spec.name(), spec.sql());
+        if (target.isPresent() && (blocks.size() < 2 || schedule.isPresent())) {
+
+queries.put(spec.name(), spec.sql());
         } else if (blocks.isEmpty() || replaces) {
             queries.put(Names.beside(spec.name(), prefix + "mv"), spec.sql());
         } else {
             blocks.forEach((name, sql) -> queries.put(Names.beside(spec.name(), prefix + name), sql));
         }
         List<Branch> branches = new ArrayList<>();
-        queries.forEach((view, sql) -> branches.add(new Branch(
-                view, spec.stored(sql), schedule.isPresent() ? Optional.empty() : Optional.of(source(spec, sql)))));
+        queries.forEach((view, sql) -> branches.add(new Branch(target.isPresent() && branches.isEmpty() ? spec.name() : view, view, spec.stored(sql), schedule.isPresent() ? Optional.empty() : Optional.of(source(spec, sql)))));
         return new Views(
                 target.orElse(spec.name()),
                 target.isPresent(),
                 branches,
                 schedule,
                 spec.config().flag("catchup", true));
+    }
+
+    /** The same with one branch, if there is one that is known by this name. */
+    public Optional<Views> only(RelationName identity) {
+        return branches.stream().filter(branch -> branch.identity().equals(identity)).findFirst().map(this::only);
+    }
+
+    public Views only(Branch branch) {
+        return new Views(target, explicit, List.of(branch), schedule, catchup);
     }
 
     public boolean appends() {

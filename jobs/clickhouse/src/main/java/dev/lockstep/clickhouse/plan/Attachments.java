@@ -20,16 +20,14 @@ import java.util.Set;
 
 /** The views around a model's relation. A view that breaks takes every insert into its source with it. */
 public record Attachments(Subject subject) {
-    /** The views that belong to a model and write to its relation. */
+    /** The views that belong to a model, besides its relation. */
     public static List<Stored> companions(Draft draft, RelationName model) {
-        return draft.writers(model).stream()
-                .filter(view -> Optional.ofNullable(view.observed().getMark())
-                        .filter(mark -> mark.getModel().equals(model))
-                        .isPresent())
+        return draft.linked(model).stream()
+                .filter(view -> view.is(Stored.MATERIALIZED_VIEW) && view.owner().equals(model) && !view.name().equals(model))
                 .toList();
     }
 
-    /** The model's own views, with the one that dbt would have made for it. */
+/** The model's own views, with the one that dbt would have made for it. */
     public List<Stored> own() {
         Set<Stored> own = new LinkedHashSet<>(companions(draft(), subject.name()));
         RelationName dbts = Names.beside(subject.name(), subject.name().getName() + "_mv");
@@ -58,8 +56,7 @@ public record Attachments(Subject subject) {
                     .isPresent();
             if (ours
                     && draft().catalog()
-                            .model(view.name())
-                            .flatMap(Views::of)
+                            .model(view.owner()).flatMap(Views::of)
                             .filter(views -> views.target().equals(subject.name()))
                             .isEmpty()) {
                 dropped.add(view);
@@ -86,9 +83,15 @@ public record Attachments(Subject subject) {
         boolean unknown = relation.mark().isEmpty() && views.isEmpty();
         if (unknown
                 || relation.detail(Details.AS).equals("incremental")
-                || views.stream().anyMatch(this::forgets)) {
+                || losesRows(relation, draft().writers(relation.name()))) {
             draft().hold("it is a table with rows that may not be rebuilt; replace it with --full-refresh");
         }
+    }
+
+    /** Whether the table has rows from views that {@code refilling} would not give again. */
+    public boolean losesRows(Stored table, List<Stored> refilling) {
+        return refilling.stream().anyMatch(this::forgets)
+                || !refilling.stream().map(Stored::identity).toList().containsAll(new Receipts(draft(), table).views());
     }
 
     /** Whether the view has written rows that its query would not give again. */

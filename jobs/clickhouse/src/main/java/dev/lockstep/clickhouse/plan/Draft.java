@@ -83,6 +83,11 @@ public final class Draft {
         return attached(table, Stored::source);
     }
 
+    /** The view that replaces the table's rows on a schedule. */
+    public Optional<RelationName> refresher(RelationName table) {
+        return writers(table).stream().filter(Stored::replaces).map(Stored::name).findFirst();
+    }
+
     private List<Stored> attached(RelationName table, Function<Stored, Optional<RelationName>> end) {
         return linked(table).stream()
                 .filter(view ->
@@ -123,12 +128,12 @@ public final class Draft {
 
     /** Changes a table, waiting out a refresh that would undo it. */
     public void alter(RelationName table, List<String> commands, Optional<RelationName> refresher) {
-        List<String> sql = List.of("ALTER TABLE " + Sql.relation(table) + " " + String.join(", ", commands));
-        if (refresher.isPresent()) {
-            step(Lane.DDL, Action.BETWEEN_REFRESHES, table, sql, Map.of(Action.FROM, Sql.relation(refresher.get())));
-        } else {
-            script(table, sql, Map.of());
-        }
+        String sql = "ALTER TABLE " + Sql.relation(table) + " " + String.join(", ", commands);
+        script(table, List.of(sql), refresher.map(view -> Map.of(Action.REFRESHER, Sql.relation(view))).orElse(Map.of()));
+    }
+
+public void rename(RelationName from, RelationName to) {
+        ddl(from, "RENAME TABLE " + Sql.relation(from) + " TO " + Sql.relation(to));
     }
 
     public void drop(Stored relation) {
@@ -141,7 +146,7 @@ public final class Draft {
             case Stored.DICTIONARY -> "DROP DICTIONARY IF EXISTS " + Sql.relation(name);
             case Stored.TABLE ->
                 "DROP TABLE IF EXISTS " + Sql.relation(name)
-                        + (Staging.owner(name).isPresent() ? " SETTINGS max_table_size_to_drop = 0" : "");
+                        + (Staging.owner(name).isPresent() || Staging.isHalfBuilt(name) ? " SETTINGS max_table_size_to_drop = 0" : "");
             default -> "DROP VIEW IF EXISTS " + Sql.relation(name);
         };
     }

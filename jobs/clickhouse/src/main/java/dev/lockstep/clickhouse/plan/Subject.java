@@ -1,5 +1,9 @@
 package dev.lockstep.clickhouse.plan;
 
+import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.clickhouse.catalog.Question;
+import dev.lockstep.clickhouse.catalog.Release;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
@@ -27,6 +31,22 @@ public record Subject(Task task, Spec spec, Draft draft) {
     public static Subject of(Task task, Catalog catalog) {
         Spec spec = new Spec(task.model());
         return new Subject(task, spec, new Draft(catalog, spec.name(), task.claim(), spec.settings()));
+    }
+
+    /** The same model, with another of its views in the place of its relation. */
+    public Subject at(RelationName view) {
+        return new Subject(task, new Spec(ModelDefinition.newBuilder(task.model()).setRelation(view).build()), draft);
+    }
+
+    public Release release() {
+        return Release.of(draft.catalog().ask(Question.ROWS.about(Release.QUERY, Map.of())).getRows().get(0).get(0));
+    }
+
+    /** Fails the model on a server that is too old for {@code work}. */
+    public void require(Release needed, String work) {
+        if (release().before(needed)) {
+            throw spec.invalid("%s needs ClickHouse %s or later, and the server is %s".formatted(work, needed, release()));
+        }
     }
 
     public RelationName name() {
@@ -76,7 +96,7 @@ public record Subject(Task task, Spec spec, Draft draft) {
     /** For new contents. */
     public Mark newMark(String definition) {
         return declare(
-                new Mark(name(), name(), task.project(), definition, task.build(), task.parents(), true, Map.of()));
+                new Mark(name(), task.model().getRelation(), task.project(), definition, task.build(), task.parents(), true, Map.of()));
     }
 
     /** For contents that stay. An adopted relation gets a build that is not the task's, which has made nothing. */

@@ -37,6 +37,7 @@ final class Inspections {
     private static final String LISTING = """
             SELECT name, '', engine, 0 FROM system.databases
             UNION ALL %1$s engine = 'MaterializedView' OR position(name, %2$s) > 0 OR name IN %3$s
+              OR startsWith(name, %5$s)
             UNION ALL %1$s database IN %4$s""";
 
     private static final String STAMPS =
@@ -97,10 +98,10 @@ final class Inspections {
                 STAMPS,
                 Sql.literal(Staging.INFIX),
                 Sql.literals(texts(scope.relations(), RelationName::getName)),
-                Sql.literals(whole)))) {
+                Sql.literals(whole), Sql.literal(Staging.HALF_BUILT)))) {
             if (row.get(1).isEmpty()) {
                 engines.put(row.get(0), row.get(2));
-            } else if (!row.get(1).startsWith(".") && !row.get(1).startsWith("_tmp_replace_")) {
+            } else if (!row.get(1).startsWith(".") ) {
                 stamps.put(
                         new RelationName("", row.get(0), row.get(1)), row.get(3).equals("1") ? row.get(2) : "");
             }
@@ -112,7 +113,7 @@ final class Inspections {
                         ? entry.getValue().stamp().isEmpty()
                                 || !entry.getValue().stamp().equals(stamps.get(entry.getKey()))
                         : covers(scope, entry.getKey())
-                                || Staging.owner(entry.getKey()).isPresent());
+                                || Staging.owner(entry.getKey()).isPresent() || Staging.isHalfBuilt(entry.getKey()));
         read(stamps);
         Set<SchemaName> schemas = new HashSet<>(scope.schemas());
         scope.relations().forEach(name -> schemas.add(Names.schemaOf(name)));
@@ -121,6 +122,8 @@ final class Inspections {
                 stamps.keySet().stream()
                         .flatMap(name -> Stream.ofNullable(known.get(name)))
                         .map(Known::relation)
+ .filter(relation -> !Staging.isHalfBuilt(relation.getName())
+   || (relation.getKind().equals(Stored.TABLE) && relation.getMark() != null))
                         .toList(),
                 schemas);
     }

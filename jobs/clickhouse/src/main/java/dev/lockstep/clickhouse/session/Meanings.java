@@ -64,16 +64,25 @@ final class Meanings {
         return text.append(sql, copied, sql.length()).toString();
     }
 
-    /** The server stores passwords in table functions as '[HIDDEN]'. */
+    /** The server stores a password as '[HIDDEN]', and likewise all the last arguments of a function such as encrypt. */
     private static boolean match(List<String> left, List<String> right) {
-        boolean same = left.size() == right.size();
-        for (int at = 0; same && at < left.size(); at++) {
-            same = left.get(at).equals(right.get(at)) || right.get(at).equals("'[HIDDEN]'");
+        int at = 0;
+        for (int stored = 0; stored < right.size(); stored++) {
+            boolean hidden = right.get(stored).equals("'[HIDDEN]'");
+            if (hidden && stored + 1 < right.size() && right.get(stored + 1).equals(")")) {
+                for (int depth = 0; at < left.size() && (depth > 0 || !left.get(at).equals(")")); at++) {
+                    depth += left.get(at).equals("(") ? 1 : left.get(at).equals(")") ? -1 : 0;
+                }
+            } else if (at < left.size() && (hidden || left.get(at).equals(right.get(stored)))) {
+                at++;
+            } else {
+                return false;
+            }
         }
-        return same;
+        return at == left.size();
     }
 
-    /** A stored query has each function under its main name, and the current database before each bare table. */
+/** A stored query has each function under its main name, and the current database before each bare table. */
     private List<String> words(String sql) throws WarehouseException {
         Code code = Code.of(sql);
         List<String> words = new ArrayList<>();

@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.clickhouse.catalog.Staging;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question.Traffic;
@@ -47,8 +49,7 @@ final class Routines {
                 fill(statements.subList(0, statements.size() - 1));
                 new Partitions(inserts, sending).merge();
             }
-            case REFRESH -> refresh(sql);
-            case BETWEEN_REFRESHES -> betweenRefreshes(sql);
+            case REFRESH -> new Refreshes(server, sending).refresh(sql);
         }
     }
 
@@ -67,29 +68,34 @@ final class Routines {
         write(statements.get(statements.size() - 1));
     }
 
-    /** An insert can begin between the last check of a copied table and its swap, and then lands in the former table. */
     private void write(String statement) throws WarehouseException {
-        sending.write(statement);
-        RelationName table = sending.step().getRelation();
-        String copied = arguments(Action.QUIET_BEFORE).get(Sql.relation(table));
-        if (copied == null || !statement.startsWith("EXCHANGE")) {
-            return;
-        }
-        RelationName former =
-                Code.of(statement).relation(2, table.getSchemaName()).orElseThrow();
-        inserts.drain(List.of(table), sending);
-        if (!inserts.committed(former).signature().equals(copied)) {
-            RelationName kept = Names.beside(table, table.getName() + "_before_" + Hashes.of(former, copied));
-            sending.write("RENAME TABLE " + Sql.relation(former) + " TO " + Sql.relation(kept));
-            throw new WarehouseException(
-                    Kind.REJECTED,
-                    "the batch has landed, but someone inserted into " + Names.of(table)
-                            + " in the moment of the swap. Those rows are in the former table, which is kept as "
-                            + Names.of(kept) + "; copy them over, then drop it");
+        if (statement.startsWith("DROP")) {
+            for (Map.Entry<String, String> former : arguments(Action.UNCHANGED).entrySet()) {
+                if (statement.contains(former.getKey())) {
+                    keepIfChanged(Sending.relation(former.getKey()), former.getValue());
+                }
+            }
+            sending.write(statement);
+        } else if (sending.has(Action.REFRESHER)) {
+            new Refreshes(server, sending).between(statement);
+        } else {
+            sending.write(statement);
         }
     }
 
-    private void requireQuiet(String when) throws WarehouseException {
+    /** An insert can begin between the last check of a copied table and its swap, and then lands in the former table. */
+    private void keepIfChanged(RelationName former, String signature) throws WarehouseException {
+        RelationName table = sending.step().getRelation();
+        inserts.drain(List.of(table), sending);
+        String found = inserts.committed(former).signature();
+        if (!found.equals(signature)) {
+            RelationName kept = Staging.KEPT.of(table, Hashes.of(former, found).substring(0, 8));
+            sending.write("RENAME TABLE " + Sql.relation(former) + " TO " + Sql.relation(kept));
+            throw new WarehouseException(Kind.REJECTED, "the batch has landed, but " + Staging.whyKept(kept));
+        }
+    }
+
+private void requireQuiet(String when) throws WarehouseException {
         for (Map.Entry<String, String> expected : arguments(when).entrySet()) {
             RelationName table = Sending.relation(expected.getKey());
             Inserts.Writes writes = inserts.writes(table);
@@ -169,59 +175,6 @@ final class Routines {
             throw new WarehouseException(Kind.REJECTED, finding.get().message());
         }
         finding.ifPresent(warning -> sending.note(warning.message()));
-    }
-
-    /** SYSTEM WAIT VIEW also returns when nothing ran, and a refresh that is asked for twice runs twice. */
-    private void refresh(String script) throws WarehouseException {
-        RelationName view = Sending.relation(sending.argument(Action.TABLE));
-        if (sending.step().getWrites()) {
-            sending.writeAll(script);
-        }
-        boolean asked = false;
-        for (int looks = 0; ; looks++) {
-            sending.read("SYSTEM WAIT VIEW " + Sql.relation(view));
-            List<List<String>> state = server.rows(
-                    "SELECT status, last_success_time IS NOT NULL, exception FROM system.view_refreshes WHERE "
-                            + Sql.about(view, "view"));
-            String status = state.isEmpty() ? "Disabled" : state.get(0).get(0);
-            if (status.equals("Disabled")) {
-                throw new WarehouseException(
-                        Kind.REJECTED, Names.of(view) + " is stopped; start it with SYSTEM START VIEW");
-            }
-            if (!state.get(0).get(2).isEmpty()) {
-                throw new WarehouseException(
-                        Kind.REJECTED, server.failures().describe(state.get(0).get(2), script));
-            }
-            if (state.get(0).get(1).equals("1")) {
-                return;
-            }
-            if (!asked && looks > 0 && status.matches("Scheduled|.*Dependencies")) {
-                sending.write("SYSTEM REFRESH VIEW " + Sql.relation(view));
-                asked = true;
-            }
-            sending.pause();
-        }
-    }
-
-    /** A refresh swaps in a table made from the definition that it started with, and so undoes an ALTER. */
-    private void betweenRefreshes(String script) throws WarehouseException {
-        RelationName view = Sending.relation(sending.argument(Action.FROM));
-        String identity = "SELECT uuid FROM system.tables WHERE "
-                + Sql.about(sending.step().getRelation(), "name");
-        String before;
-        do {
-            awaitIdle(view);
-            before = server.value(identity);
-            sending.writeAll(script);
-            awaitIdle(view);
-        } while (!view.equals(sending.step().getRelation()) && !before.equals(server.value(identity)));
-    }
-
-    private void awaitIdle(RelationName view) throws WarehouseException {
-        while (server.value("SELECT status FROM system.view_refreshes WHERE " + Sql.about(view, "view"))
-                .startsWith("Running")) {
-            sending.pause();
-        }
     }
 
     private Map<String, String> arguments(String prefix) {

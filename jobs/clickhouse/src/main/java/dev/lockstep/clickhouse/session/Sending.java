@@ -1,5 +1,8 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.events.Recovery;
+import dev.lockstep.clickhouse.catalog.Release;
+
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.core.warehouse.StepExecutor.Progress;
@@ -68,8 +71,11 @@ final class Sending {
         if (!step.getAction().isEmpty()) {
             progress.wrote(sql);
         }
-        read(sql);
-        wrote = true;
+        boolean older = step.getRecovery() == Recovery.REPLAN && server.release().before(Release.TESTED);
+        for (String statement : older ? OlderServers.statements(sql, id) : List.of(sql)) {
+            read(statement);
+            wrote = true;
+        }
     }
 
     void writeAll(String script) throws WarehouseException {

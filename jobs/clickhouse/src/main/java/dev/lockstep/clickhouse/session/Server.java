@@ -1,5 +1,7 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.clickhouse.catalog.Release;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.query.QueryResponse;
@@ -38,10 +40,9 @@ import org.jspecify.annotations.Nullable;
  * Statement, which would parse the SQL first and format values in its own way.
  */
 final class Server implements AutoCloseable {
-    /** Older servers show a table while CREATE AS SELECT fills it, and do not list a view's target. */
-    private static final List<Integer> OLDEST = List.of(26, 7);
+    
 
-    private static final int DEFAULT_QUERY_SIZE = 262_144;
+private static final int DEFAULT_QUERY_SIZE = 262_144;
     private static final Duration ABSENCE = Duration.ofSeconds(1);
 
     private final Endpoint endpoint;
@@ -58,6 +59,7 @@ final class Server implements AutoCloseable {
     private final Object lookingForDatabase = new Object();
     private long nextLook = System.nanoTime();
     private volatile boolean databaseExists;
+ private volatile @Nullable Release release;
 
     Server(Endpoint endpoint, Map<String, String> secrets) {
         this.endpoint = endpoint;
@@ -70,6 +72,11 @@ final class Server implements AutoCloseable {
 
     Endpoint endpoint() {
         return endpoint;
+    }
+
+    Release release() throws WarehouseException {
+        Release known = release;
+        return known != null ? known : Release.of(value(Release.QUERY));
     }
 
     Failures failures() {
@@ -245,8 +252,8 @@ final class Server implements AutoCloseable {
         try (Connection first = new ConnectionImpl(endpoint.url(), endpoint.properties())) {
             List<String> version = new ArrayList<>();
             QuerySettings options = new QuerySettings().setFormat(ClickHouseFormat.TabSeparated);
-            read(first, "SELECT version()", options, row -> version.add(String.valueOf(row.get(0))));
-            requireVersion(version.get(0));
+            read(first, Release.QUERY, options, row -> version.add(String.valueOf(row.get(0))));
+            release = supported(Release.of(version.get(0)));
         }
         HikariConfig config = new HikariConfig();
         config.setDriverClassName(com.clickhouse.jdbc.Driver.class.getName());
@@ -264,20 +271,16 @@ final class Server implements AutoCloseable {
         return open;
     }
 
-    private void requireVersion(String version) throws WarehouseException {
-        int[] parts = Arrays.stream(version.split("\\.", -1))
-                .limit(2)
-                .mapToInt(Integer::parseInt)
-                .toArray();
-        if (Arrays.compare(parts, new int[] {OLDEST.get(0), OLDEST.get(1)}) < 0) {
+    private Release supported(Release found) throws WarehouseException {
+        if (found.before(Release.OLDEST)) {
             throw new WarehouseException(
                     Kind.REJECTED,
-                    "ClickHouse at %s is version %s, and Lockstep needs %d.%d or later"
-                            .formatted(endpoint.address(), version, OLDEST.get(0), OLDEST.get(1)));
+                    "ClickHouse at %s is version %s, and Lockstep needs %s or later".formatted(endpoint.address(), found, Release.OLDEST));
         }
+        return found;
     }
 
-    @Override
+@Override
     public void close() {
         HikariDataSource open = pool;
         if (open != null && !senders.isShutdown()) {
