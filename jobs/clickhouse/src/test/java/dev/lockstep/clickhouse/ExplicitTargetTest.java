@@ -1,16 +1,17 @@
 package dev.lockstep.clickhouse;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.Map;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lockstep.core.report.Report;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Branches with an explicit target, and what keeps a target's rows from being doubled or dropped. */
 class ExplicitTargetTest extends Scenario {
@@ -97,9 +98,8 @@ class ExplicitTargetTest extends Scenario {
     @ValueSource(booleans = {false, true})
     void theRowsOfARemovedBranchHoldARebuildAndThoseOfARenamedOneDoNot(boolean explicit) {
         IntFunction<Models> base = rows -> table("base", "select id, k from $.src where id < " + rows);
-        Function<String, Models> view = sql -> explicit
-                ? feed("f", "t", sql.replace("$.src", "$.base"))
-                : mv("f", sql.replace("$.src", "$.base"));
+        Function<String, Models> view = sql ->
+                explicit ? feed("f", "t", sql.replace("$.src", "$.base")) : mv("f", sql.replace("$.src", "$.base"));
         String filled = explicit ? "t" : "f";
         apply(base.apply(100), target(), view.apply(branches("a:k = 0", "b:k = 1")));
         Models renamed = view.apply(branches("a:k = 0", "c:k = 1"));

@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse;
 
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.report.Report;
@@ -15,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IncrementalTest extends Scenario {
     private Models incremental(String batch) {
@@ -161,7 +160,6 @@ class IncrementalTest extends Scenario {
         assertSettled(keyed("append").config("settings", Map.of("index_granularity", "4096")));
     }
 
-
     @ParameterizedTest
     @ValueSource(strings = {"MergeTree", "ReplacingMergeTree"})
     void aMergeCopiesOnlyThePartitionsThatItTouches(String engine) {
@@ -184,5 +182,4 @@ class IncrementalTest extends Scenario {
         assertThat(run(model).statements()).noneMatch(sql -> sql.contains("WHERE NOT"));
         assertThat(value("SELECT count(), max(id) FROM $.t")).isEqualTo("101 100");
     }
-
 }

@@ -1,11 +1,8 @@
 package dev.lockstep.clickhouse;
 
-import java.time.Duration;
-import dev.lockstep.core.warehouse.WarehouseException.Kind;
-import dev.lockstep.core.warehouse.WarehouseException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.core.admit.Deployment;
 import dev.lockstep.core.report.Report;
@@ -15,11 +12,13 @@ import dev.lockstep.core.testing.Models;
 import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.StepExecutor.Progress;
 import dev.lockstep.core.warehouse.Warehouse;
+import dev.lockstep.core.warehouse.WarehouseException;
+import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Step;
-import static org.awaitility.Awaitility.await;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -44,7 +43,9 @@ class InterleavingTest extends Scenario {
                     try {
                         return after.apply(method.getName(), method.invoke(real, arguments));
                     } catch (InvocationTargetException e) {
-                        throw e.getCause() instanceof Lost ? new WarehouseException(Kind.IN_DOUBT, "lost") : e.getCause();
+                        throw e.getCause() instanceof Lost
+                                ? new WarehouseException(Kind.IN_DOUBT, "lost")
+                                : e.getCause();
                     }
                 }));
     }
@@ -188,9 +189,9 @@ class InterleavingTest extends Scenario {
             if (sql.startsWith("EXCHANGE")) {
                 sql("INSERT INTO $.t VALUES (500)");
                 if (crash) {
- sql(sql);
- haltAtOnce();
-}
+                    sql(sql);
+                    haltAtOnce();
+                }
             }
         });
         Deployment run = Deployments.run(built(model));
@@ -200,7 +201,10 @@ class InterleavingTest extends Scenario {
         }
         Report report = pipeline.deploy(run);
 
-        String kept = relations().stream().filter(name -> name.contains("_kept_")).findFirst().orElseThrow();
+        String kept = relations().stream()
+                .filter(name -> name.contains("_kept_"))
+                .findFirst()
+                .orElseThrow();
         assertThat(report.model("t").getOutcome()).isEqualTo(Outcome.FAILED);
         assertThat(report.model("t").getReason()).contains(kept);
         assertThat(List.of(count("t"), count(kept + " WHERE id = 500"))).containsExactly(100L, 1L);
@@ -210,7 +214,8 @@ class InterleavingTest extends Scenario {
     @Test
     void someoneElsesRunningRefreshDoesNotUndoARebuild() {
         apply(target());
-        sql("CREATE MATERIALIZED VIEW $.theirs REFRESH EVERY 1 YEAR TO $.t EMPTY AS SELECT id, k + sleep(0.5) AS k FROM $.src");
+        sql(
+                "CREATE MATERIALIZED VIEW $.theirs REFRESH EVERY 1 YEAR TO $.t EMPTY AS SELECT id, k + sleep(0.5) AS k FROM $.src");
         AtomicBoolean came = new AtomicBoolean();
         beforeEachStatement(sql -> {
             if (sql.startsWith("EXCHANGE") && !came.getAndSet(true)) {
@@ -240,12 +245,14 @@ class InterleavingTest extends Scenario {
         Models edited = feed("f", "t", "select id, k from $.src where k < 99");
         List<String> sent = fullRefresh(target(), edited).statements();
         assertThat(crashed).isTrue();
-        assertThat(sent).filteredOn(sql -> sql.contains("k < 99") && sql.contains("MODIFY QUERY") && sql.contains(">= 2")).hasSize(1);
+        assertThat(sent)
+                .filteredOn(sql -> sql.contains("k < 99") && sql.contains("MODIFY QUERY") && sql.contains(">= 2"))
+                .hasSize(1);
         assertThat(value("SELECT count(), sum(id) FROM $.t")).isEqualTo(value("SELECT count(), sum(id) FROM $.src"));
         assertSettled(target(), edited);
     }
 
-@Test
+    @Test
     void aSourceThatAViewFeedsIsLiveToo() {
         Models first = mv("first", "select id from $.src");
         apply(first);

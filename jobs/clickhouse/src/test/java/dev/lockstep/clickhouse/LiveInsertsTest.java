@@ -22,6 +22,7 @@ class LiveInsertsTest extends Scenario {
     private static final String CONTENTS = "SELECT count(), sum(cityHash64(id)) FROM $.";
 
     private final AtomicLong ids = new AtomicLong(100);
+    private Report last;
 
     private Background writers() {
         Runnable quick = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleep(0.03) FROM numbers(3)"
@@ -36,14 +37,14 @@ class LiveInsertsTest extends Scenario {
     private boolean interrupted(int step, Deployment deployment) {
         if (step % 2 == 0) {
             pipeline.crashAfterStep(step);
-            succeeded(pipeline.deploy(deployment));
+            last = succeeded(pipeline.deploy(deployment));
         } else {
             pipeline.haltAfterStep(step);
             try {
-                succeeded(pipeline.deploy(deployment));
+                last = succeeded(pipeline.deploy(deployment));
             } catch (LocalPipeline.Halted e) {
                 forgetLog();
-                succeeded(pipeline.deploy(deployment));
+                last = succeeded(pipeline.deploy(deployment));
                 return true;
             }
         }
@@ -53,8 +54,8 @@ class LiveInsertsTest extends Scenario {
     }
 
     /** {@code deployment} gives the work for a step, whose result is in the table that {@code table} names. */
-    private void crashAfterEachStep(String what, int first, IntFunction<Deployment> deployment, IntFunction<String> table)
-            throws Exception {
+    private void crashAfterEachStep(
+            String what, int first, IntFunction<Deployment> deployment, IntFunction<String> table) throws Exception {
         String source = ddl("src");
         boolean reached = true;
         int rounds = 0;
@@ -81,7 +82,9 @@ class LiveInsertsTest extends Scenario {
 
     @Test
     void createsAreExact() throws Exception {
-        crashAfterEachStep("creates", 2,
+        crashAfterEachStep(
+                "creates",
+                2,
                 step -> {
                     relations().forEach(name -> sql("DROP TABLE $." + name));
                     return Deployments.apply(built(mv("m", "select id, k from $.src")));
@@ -92,12 +95,15 @@ class LiveInsertsTest extends Scenario {
     @Test
     void rebuildsAreExact() throws Exception {
         apply(mv("m", "select id, k from $.src"));
-        crashAfterEachStep("rebuilds", 5, step -> refreshing(mv("m", "select id, k + " + step + " as k from $.src")), step -> "m");
+        crashAfterEachStep(
+                "rebuilds", 5, step -> refreshing(mv("m", "select id, k + " + step + " as k from $.src")), step -> "m");
     }
 
     @Test
     void aViewAddedToASharedTargetIsExact() throws Exception {
-        crashAfterEachStep("added views", 3,
+        crashAfterEachStep(
+                "added views",
+                3,
                 step -> {
                     relations().forEach(name -> sql("DROP TABLE $." + name));
                     Models target = table("t", "select id from $.src where 0");
@@ -119,7 +125,9 @@ class LiveInsertsTest extends Scenario {
             feed("odd", "t", "select id from $.src where id % 2 = 1")
         };
         apply(models);
-        crashAfterEachStep("rebuilds of a shared target", 4,
+        crashAfterEachStep(
+                "rebuilds of a shared target",
+                4,
                 step -> refreshing(
                         models[0],
                         models[1],
@@ -166,6 +174,36 @@ class LiveInsertsTest extends Scenario {
                     .isEqualTo(value("SELECT count() FROM $.src"));
             assertThat(value(CONTENTS + "sibling")).as("step %d", step).isEqualTo(value(CONTENTS + "src"));
         }
+    }
+
+    @Test
+    void viewsWithExplicitTargetsShareOneCatchUp() throws Exception {
+        Models[] tables = {target(), table("u", "select id, k from $.src where 0")};
+        Deployment views = Deployments.apply(built(
+                tables[0],
+                tables[1],
+                feed("halves", "t", branches("even:id % 2 = 0", "odd:id % 2 = 1")),
+                feed("whole", "u", "select id, k from $.src"),
+                mv("m", "select id from $.src")));
+        boolean reached = true;
+        for (int step = EXHAUSTIVE ? 1 : 22; reached; step += EXHAUSTIVE ? 1 : 100) {
+            relations().forEach(name -> sql("DROP TABLE $." + name));
+            createSource();
+            apply(tables);
+            try (Background writers = writers()) {
+                reached = interrupted(step, views);
+            }
+            for (String table : List.of("t", "u", "m")) {
+                assertThat(value(CONTENTS + table))
+                        .as("%s, step %d", table, step)
+                        .isEqualTo(value(CONTENTS + "src"));
+            }
+        }
+        assertThat(last.statements())
+                .filteredOn(sql -> sql.contains("ADD COLUMN"))
+                .hasSize(1);
+        assertThat(last.model("whole").getOutcome()).isEqualTo(Outcome.CREATED);
+        assertThat(succeeded(pipeline.deploy(views)).statements()).isEmpty();
     }
 
     @Test

@@ -1,13 +1,11 @@
 package dev.lockstep.clickhouse;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,9 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MaterializedViewTest extends Scenario {
-    
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({"true, 101", "false, 1"})
     void catchupDecidesTheRowsAndNotTheShape(boolean catchup, long rows) {
         Models model = mv("m", "select id, k from $.src")
@@ -245,6 +242,16 @@ class MaterializedViewTest extends Scenario {
                 .contains("_other.theirs");
         assertThat(relations()).containsExactly("m");
         assertThat(value("EXISTS $_other.theirs")).isEqualTo("1");
+    }
+
+    @Test
+    void aChangeOfMaterializationRemovesTheProjectsViewInAnotherDatabase() {
+        Models elsewhere = feed("f", "t", "select id, k from $.src")
+                .with(edit -> edit.setRelation(Models.relation(db + "_other.f")));
+        apply(target(), elsewhere);
+        apply(model("view", "t", "select id, k from $.src"));
+        assertThat(value("EXISTS $_other.f")).isEqualTo("0");
+        sql("INSERT INTO $.src VALUES (100, 0)");
     }
 
     @Test

@@ -23,9 +23,7 @@ class RefreshableTest extends Scenario {
         return mv("m", "select id, k from $.src").config("refreshable", schedule);
     }
 
-    
-
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({
         "true, true, false",
         "true, false, false",

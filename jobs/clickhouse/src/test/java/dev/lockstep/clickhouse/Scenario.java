@@ -1,7 +1,6 @@
 package dev.lockstep.clickhouse;
 
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.admit.Deployment;
@@ -28,7 +27,8 @@ abstract class Scenario {
     @BeforeEach
     void createSource() {
         sql("CREATE DATABASE IF NOT EXISTS $");
- sql("CREATE OR REPLACE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
+        sql(
+                "CREATE OR REPLACE TABLE $.src ENGINE = MergeTree ORDER BY id AS SELECT number AS id, number % 10 AS k FROM numbers(100)");
     }
 
     @AfterEach
@@ -83,7 +83,8 @@ abstract class Scenario {
     static String branches(String... namesAndFilters) {
         return Arrays.stream(namesAndFilters)
                 .map(branch -> branch.split(":"))
-                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n".formatted(branch[0], branch[1]))
+                .map(branch -> "--%1$s:begin\nselect id, k from $.src where %2$s\n--%1$s:end\n"
+                        .formatted(branch[0], branch[1]))
                 .collect(joining("union all\n"));
     }
 

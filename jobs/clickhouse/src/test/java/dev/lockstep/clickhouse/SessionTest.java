@@ -1,26 +1,25 @@
 package dev.lockstep.clickhouse;
 
-import java.time.Duration;
-import dev.lockstep.core.warehouse.Inspector;
-import dev.lockstep.events.ObservedRelation;
-import java.util.Set;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.core.model.Secrets;
 import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.warehouse.Inspector;
 import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.embedded.Loopback;
+import dev.lockstep.events.ObservedRelation;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Planned;
 import dev.lockstep.events.Step;
-import static org.awaitility.Awaitility.await;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,12 +121,13 @@ class SessionTest extends Scenario {
         assertSettled(view);
     }
 
-
     @Test
     void aDefinitionIsReadAgainOnceItHasChanged() throws Exception {
         Inspector.Scope scope = new Inspector.Scope(Set.of(), Set.of(Models.relation(db + ".src")));
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> value("SELECT metadata_modification_time < now() - 1 FROM system.tables WHERE database = '$'").equals("1"));
+                .until(() -> value(
+                                "SELECT metadata_modification_time < now() - 1 FROM system.tables WHERE database = '$'")
+                        .equals("1"));
         try (Session session = new ClickHouse().open(TestServer.PROFILE)) {
             ObservedRelation first = session.inspect(scope).relations().get(0);
             assertThat(session.inspect(scope).relations().get(0)).isSameAs(first);
@@ -139,5 +139,4 @@ class SessionTest extends Scenario {
             assertThat(session.inspect(scope).relations()).isEmpty();
         }
     }
-
 }

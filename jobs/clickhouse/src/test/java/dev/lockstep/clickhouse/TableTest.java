@@ -276,11 +276,10 @@ class TableTest extends Scenario {
         sql("INSERT INTO $.src VALUES (1, 1)");
     }
 
-
     @Test
     void aChangeOfWhatTheServerHidesIsNoticed() {
-        Function<String, Models> view =
-                key -> model("view", "v", "select hex(encrypt('aes-128-ecb', 'x', '" + key.repeat(16) + "')) as sealed");
+        Function<String, Models> view = key ->
+                model("view", "v", "select hex(encrypt('aes-128-ecb', 'x', '" + key.repeat(16) + "')) as sealed");
         apply(view.apply("a"));
         String before = value("SELECT sealed FROM $.v");
         assertThat(ddl("v")).contains("[HIDDEN]");
@@ -294,7 +293,9 @@ class TableTest extends Scenario {
                 .config("layout", "flat()")
                 .config("lifetime", 300);
         apply(dictionary.config("connection_overrides", Map.of("password", "former")));
-        assertThat(reason(Outcome.REBUILT, dictionary.config("connection_overrides", Map.of("password", TestServer.SERVER.password()))))
+        assertThat(reason(
+                        Outcome.REBUILT,
+                        dictionary.config("connection_overrides", Map.of("password", TestServer.SERVER.password()))))
                 .contains("definition changed");
         assertThat(value("SELECT dictGet('$.d', 'k', 13)")).isEqualTo("3");
     }
@@ -309,5 +310,4 @@ class TableTest extends Scenario {
         apply(model);
         assertThat(relations()).containsExactly("_tmp_replace_0123abcd_theirs", "t");
     }
-
 }

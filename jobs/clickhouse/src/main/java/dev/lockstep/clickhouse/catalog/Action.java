@@ -27,7 +27,7 @@ public enum Action {
     /** Waits until the refreshable view {@link #TABLE} has refreshed, after running the statements if they write. */
     REFRESH;
 
-public static final String TABLE = "table";
+    public static final String TABLE = "table";
     public static final String FROM = "from";
     public static final String BATCH = "batch";
     public static final String THEN = "then";

@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.catalog;
 
-import java.util.Optional;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.sql.Code;
@@ -12,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -80,17 +79,22 @@ public final class Details {
 
     /** Lets whoever finds the former table after the swap tell whether it has had an insert since it was copied. */
     public static Mark copying(Mark mark, Stored former, String signature) {
-        return with(mark, COPIED, signature + "@" + former.mark().map(Mark::getBuild).orElse(""));
+        return with(
+                mark,
+                COPIED,
+                signature + "@" + former.mark().map(Mark::getBuild).orElse(""));
     }
 
     /** The signature that {@code former} had when it was copied, if that is where the table's rows came from. */
     public static Optional<String> copied(Stored table, Stored former) {
         String[] entry = table.detail(COPIED).split("@", 2);
         Mark mark = former.observed().getMark();
-        return Optional.of(entry[0]).filter(signature -> entry.length == 2 && mark != null && mark.getBuild().equals(entry[1]));
+        return Optional.of(entry[0])
+                .filter(signature ->
+                        entry.length == 2 && mark != null && mark.getBuild().equals(entry[1]));
     }
 
-/** An empty value removes the entry. */
+    /** An empty value removes the entry. */
     public static Mark with(Mark mark, String key, String value) {
         Map<String, String> detail = new TreeMap<>(mark.getDetail());
         detail.put(key, value);

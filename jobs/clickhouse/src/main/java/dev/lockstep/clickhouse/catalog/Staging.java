@@ -33,8 +33,8 @@ public enum Staging {
 
     public static final String INFIX = "__lockstep_";
     public static final String HALF_BUILT = "_tmp_replace_";
- private static final Pattern NAME =
-            Pattern.compile("(.+)" + INFIX + "(stage|batch|gap|journal|trial|echo|tap|receipt|kept)_[0-9a-f]{8}", Pattern.DOTALL);
+    private static final Pattern NAME = Pattern.compile(
+            "(.+)" + INFIX + "(stage|batch|gap|journal|trial|echo|tap|receipt|kept)_[0-9a-f]{8}", Pattern.DOTALL);
     private static final String EPOCH = "_lockstep_epoch_";
 
     /** {@code id} is eight hex digits: the owner's claim, or the catch-up's id for what outlives an owner. */

@@ -129,7 +129,8 @@ public record Stored(ObservedRelation observed) {
 
     /** True for a view over a UNION, of which only the first branch fires. */
     public boolean firesPartly() {
-        return source().isPresent() && new Select(query(), name().getSchemaName()).driver().union();
+        return source().isPresent()
+                && new Select(query(), name().getSchemaName()).driver().union();
     }
 
     @Override

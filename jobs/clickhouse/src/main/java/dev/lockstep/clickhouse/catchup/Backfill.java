@@ -64,7 +64,7 @@ public final class Backfill {
         return cuts.values().stream().filter(Cut::live).map(Cut::source).toList();
     }
 
-    /** Builds another model's table too. Its views read live sources of this work, or tables that it has already. */
+    /** Builds or adds to another table too, or adds more to the first. Its views read live sources of this work, or tables that it has already. */
     public void share(Load load) {
         loads.put(load.name(), load);
     }
@@ -146,7 +146,7 @@ public final class Backfill {
             handover.swap();
             return;
         }
-        work.targets().forEach(this::tryViews);
+        work.targets().forEach(target -> tryViews(work, target));
         Map<String, String> checks = new TreeMap<>();
         work.cuts().stream()
                 .filter(cut -> !cut.live())
@@ -207,10 +207,10 @@ public final class Backfill {
     }
 
     /** A view that the server refuses must be found out while there is still a way back. */
-    private void tryViews(Target target) {
+    private void tryViews(CatchUp work, Target target) {
         RelationName trial = draft.staging(Staging.TRIAL, target.name());
         for (Feed feed : target.feeds()) {
-            if (feed.created() && (target.replaced() || feed.source() == null)) {
+            if (feed.created() && (target.replaced() || feed.source() == null || work.creates() > 1)) {
                 String none = "SELECT * FROM (" + fromStages(feed.query(), feed.view()) + ") WHERE 0";
                 Feed silent = new Feed(trial, none, feed.source(), feed.refresh(), "", "trial", false);
                 RelationName to = target.replaced() ? draft.staging(Staging.STAGE, target.name()) : target.name();
@@ -225,7 +225,8 @@ public final class Backfill {
     /** Moved rows fire no view, so what the views that read a table would have made of them is staged and moved too. */
     private void cascade(Predicate<Stored> wanted) {
         Map<RelationName, List<Feed>> feeds = new LinkedHashMap<>();
-        Deque<Target> open = new ArrayDeque<>(List.of(first.target()));
+        Deque<Target> open = new ArrayDeque<>(
+                List.of(Objects.requireNonNull(loads.get(first.name())).target()));
         while (!open.isEmpty()) {
             Target target = open.pop();
             if (target.landing() == Target.Landing.INSERT && !target.replaced()) {

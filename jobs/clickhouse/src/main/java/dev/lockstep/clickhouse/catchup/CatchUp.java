@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.catchup;
 
-import java.util.Optional;
-
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -21,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Optional;
 
 /**
  * What remains to do once staged rows are ready. The journal holds it, so that any later plan can finish the work
@@ -77,7 +75,15 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
         return copied.isEmpty() || !first ? Map.of() : Map.of(Action.UNCHANGED + Sql.relation(stage), copied);
     }
 
-boolean gated(Feed feed) {
+    /** How many views it creates. */
+    long creates() {
+        return targets.stream()
+                .flatMap(target -> target.feeds().stream())
+                .filter(Feed::created)
+                .count();
+    }
+
+    boolean gated(Feed feed) {
         return feed.fills() && liveSources().contains(feed.source());
     }
 

@@ -235,7 +235,13 @@ final class Handover {
     private void land(Target target, boolean gap) {
         // Added rows are there even if some are missing, so their receipt is due either way.
         List<Target.Comment> marks = target.marks()
-                .subList(0, exact ? target.marks().size() : target.replaced() ? 0 : Math.max(0, target.marks().size() - 1));
+                .subList(
+                        0,
+                        exact
+                                ? target.marks().size()
+                                : target.replaced()
+                                        ? 0
+                                        : Math.max(0, target.marks().size() - 1));
         Map<String, String> checks = exact && target.replaced() ? quiet(Action.QUIET_BEFORE) : new TreeMap<>();
         if (!target.replaced()) {
             land(target, Staging.STAGE, gap ? List.of() : marks, Map.of());

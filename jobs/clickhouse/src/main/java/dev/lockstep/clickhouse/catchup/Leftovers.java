@@ -1,9 +1,6 @@
 package dev.lockstep.clickhouse.catchup;
 
 import dev.lockstep.clickhouse.catalog.Action;
-import java.util.ArrayList;
-import java.util.Map;
-
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -11,8 +8,10 @@ import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Finishes or clears away what interrupted work has left around a relation, from the catalog alone. */
@@ -75,14 +74,15 @@ public final class Leftovers {
         }
     }
 
-private static boolean belongs(Stored staging, RelationName table) {
+    private static boolean belongs(Stored staging, RelationName table) {
         return Staging.owner(staging.name()).equals(Optional.of(table));
     }
 
-    /** Nothing shows of rows for a new view until that view is there, nor of a merged copy until its swap. */
+    /** Nothing shows of rows for a single new view until that view is there, nor of a merged copy until its swap. */
     private static boolean begun(Draft draft, Stored journal, CatchUp work) {
         Target first = work.targets().get(0);
         boolean unconnected = !first.replaced()
+                && work.creates() == 1
                 && first.feeds().stream()
                         .anyMatch(feed -> feed.created() && feed.source() != null && !placed(draft, feed.view(), work));
         boolean uncopied = !work.copied().isEmpty() && !placed(draft, first.name(), work);
@@ -105,8 +105,7 @@ private static boolean belongs(Stored staging, RelationName table) {
                 find(draft, role, target.name())
                         .filter(theirs -> !theirs.name().equals(ours))
                         .ifPresent(theirs -> draft.rename(theirs.name(), ours));
-
-}
+            }
         }
     }
 

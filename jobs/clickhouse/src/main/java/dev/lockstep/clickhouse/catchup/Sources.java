@@ -1,11 +1,10 @@
 package dev.lockstep.clickhouse.catchup;
 
-import dev.lockstep.clickhouse.catalog.Release;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Question.Traffic;
+import dev.lockstep.clickhouse.catalog.Release;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.CatchUp.Cut;
 import dev.lockstep.clickhouse.plan.Draft;

@@ -77,7 +77,10 @@ public record Target(
         boolean aside = landing != Landing.MOVE && !(replaced && Staging.STAGE.matches(staging));
         List<String> sql = new ArrayList<>();
         sql.add("CREATE OR REPLACE TABLE %s AS %s%s COMMENT 'unfilled'"
-                .formatted(Sql.relation(staging), Sql.relation(name), aside ? " ENGINE = MergeTree ORDER BY tuple()" : ""));
+                .formatted(
+                        Sql.relation(staging),
+                        Sql.relation(name),
+                        aside ? " ENGINE = MergeTree ORDER BY tuple()" : ""));
         sql.addAll(inserts(staging, queries));
         sql.add(Draft.commenting(staging, comment));
         fill(draft, staging, sql, optional);
@@ -86,7 +89,9 @@ public record Target(
     /** The argument for a step that a refresh of a view that stays could undo. */
     Map<String, String> refreshed(Draft draft) {
         Map<String, String> arguments = new TreeMap<>();
-        draft.refresher(name).filter(view -> !retired.contains(view)).ifPresent(view -> arguments.put(Action.REFRESHER, Sql.relation(view)));
+        draft.refresher(name)
+                .filter(view -> !retired.contains(view))
+                .ifPresent(view -> arguments.put(Action.REFRESHER, Sql.relation(view)));
         return arguments;
     }
 

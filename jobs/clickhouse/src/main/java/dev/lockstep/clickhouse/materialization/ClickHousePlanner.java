@@ -1,9 +1,5 @@
 package dev.lockstep.clickhouse.materialization;
 
-import java.util.LinkedHashSet;
-import dev.lockstep.clickhouse.plan.Receipts;
-import java.util.Set;
-
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
 import dev.lockstep.clickhouse.catalog.Staging;
@@ -15,6 +11,7 @@ import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
@@ -34,9 +31,11 @@ import dev.lockstep.events.SchemaName;
 import dev.lockstep.events.Severity;
 import dev.lockstep.events.Step;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Clears up after interrupted work, then leaves a model to the planner of its materialization. */
 public final class ClickHousePlanner implements Planner {
@@ -194,7 +193,7 @@ public final class ClickHousePlanner implements Planner {
             }
         }
         stored.flatMap(table -> new Receipts(draft, table).beside()).ifPresent(draft::drop);
- stored.ifPresent(draft::drop);
+        stored.ifPresent(draft::drop);
         return draft.plan(Outcome.DROPPED, "its model is gone", "");
     }
 

@@ -1,24 +1,23 @@
 package dev.lockstep.clickhouse.materialization;
 
-import java.util.ArrayList;
-import dev.lockstep.clickhouse.plan.Attachments;
-import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.catalog.Definitions;
+import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.model.Views.Branch;
+import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
+import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.Outcome;
+import dev.lockstep.events.Plan;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.lockstep.events.Mark;
 import java.util.Objects;
 import java.util.Optional;
-import dev.lockstep.events.Outcome;
-import dev.lockstep.events.Plan;
-import dev.lockstep.clickhouse.plan.Receipts;
-import dev.lockstep.events.RelationName;
-import dev.lockstep.clickhouse.catalog.Stored;
-import dev.lockstep.clickhouse.plan.Subject;
-import dev.lockstep.clickhouse.model.Views;
-
 import java.util.function.BiPredicate;
 
 /** Gives each branch of a model with an explicit target its view, and has them planned one at a time. */
@@ -32,12 +31,15 @@ record ExplicitBranches(Subject subject, Views views) {
         own.addAll(Attachments.companions(draft, subject.name()));
         boolean single = views.branches().size() == 1
                 && own.stream().allMatch(view -> view.identity().equals(subject.name()));
-        if (single || existing.filter(view -> !ExplicitTargetPlanner.suits(views, view)).isPresent()) {
+        if (single
+                || existing.filter(view -> !ExplicitTargetPlanner.suits(views, view))
+                        .isPresent()) {
             return plan(first);
         }
         draft.stored(views.target()).ifPresent(table -> arrange(own, table));
         if (draft.hasSteps()) {
-            return continuing(draft.plan(Outcome.ALTERED, draft.summary(), subject.task().build()));
+            return continuing(
+                    draft.plan(Outcome.ALTERED, draft.summary(), subject.task().build()));
         }
         for (Branch branch : views.branches().subList(1, views.branches().size())) {
             requireFree(branch, own);
@@ -97,13 +99,15 @@ record ExplicitBranches(Subject subject, Views views) {
         // The view with the model's name comes first, and so makes way.
         for (Stored view : own) {
             Branch branch = paired.get(view);
-            if (branch != null && !(view.name().equals(branch.view()) && view.identity().equals(branch.identity()))) {
+            if (branch != null
+                    && !(view.name().equals(branch.view()) && view.identity().equals(branch.identity()))) {
                 rename(view, branch, feeding);
             }
         }
     }
 
-    private static void pair(List<Stored> own, List<Branch> missing, Map<Stored, Branch> paired, BiPredicate<Stored, Branch> same) {
+    private static void pair(
+            List<Stored> own, List<Branch> missing, Map<Stored, Branch> paired, BiPredicate<Stored, Branch> same) {
         for (Stored view : own) {
             missing.stream()
                     .filter(branch -> !paired.containsKey(view) && same.test(view, branch))
@@ -117,14 +121,18 @@ record ExplicitBranches(Subject subject, Views views) {
 
     private void rename(Stored view, Branch branch, Feeding feeding) {
         Draft draft = subject.draft();
-        draft.change("name of view", "", view.identity().getName(), branch.identity().getName());
+        draft.change(
+                "name of view", "", view.identity().getName(), branch.identity().getName());
         if (!view.name().equals(branch.view())) {
             draft.rename(view.name(), branch.view());
         }
-        Mark mark = Mark.newBuilder(Objects.requireNonNullElseGet(view.observed().getMark(), () -> feeding.mark(branch)))
+        Mark mark = Mark.newBuilder(
+                        Objects.requireNonNullElseGet(view.observed().getMark(), () -> feeding.mark(branch)))
                 .setRelation(branch.view())
                 .setModel(subject.name())
                 .build();
-        draft.ddl(branch.view(), Draft.commenting(branch.view(), Definitions.comment(view.description(), Feeding.naming(mark, branch))));
+        draft.ddl(
+                branch.view(),
+                Draft.commenting(branch.view(), Definitions.comment(view.description(), Feeding.naming(mark, branch))));
     }
 }

@@ -1,11 +1,8 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.events.Answer;
-import dev.lockstep.clickhouse.catalog.Question;
-import dev.lockstep.clickhouse.plan.Receipts;
-
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
@@ -16,10 +13,13 @@ import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.events.Answer;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Outcome;
@@ -73,7 +73,7 @@ final class ExplicitTargetPlanner {
         Stored view = existing.get();
         if (!suits(views, view)) {
 
-return remove(view, table);
+            return remove(view, table);
         }
         Optional<RelationName> source = feeding.rebuiltSource(view);
         if (source.isPresent()
@@ -85,12 +85,16 @@ return remove(view, table);
                     source.map(name -> "its source " + Names.of(name) + " was rebuilt")
                             .orElse("its target may lack rows from when the view was connected"));
         }
-        return alter(view, table);
+        return view.detail(Details.BUILT).isEmpty() || !feeding.sameQuery(branch, view)
+                ? alter(view, table)
+                : subject.finished(view, subject.keptMark(view, ""));
     }
 
     /** Whether the relation can become one of these views in place. */
     static boolean suits(Views views, Stored view) {
-        return view.is(Stored.MATERIALIZED_VIEW) && view.target().equals(Optional.of(views.target())) && Feeding.sameKind(views, view);
+        return view.is(Stored.MATERIALIZED_VIEW)
+                && view.target().equals(Optional.of(views.target()))
+                && Feeding.sameKind(views, view);
     }
 
     private boolean backfills() {
@@ -99,8 +103,25 @@ return remove(view, table);
 
     /** A table that has been emptied, and has passed nothing on, has no rows to double. */
     private boolean hasRows(Stored table) {
-        Answer any = draft.catalog().ask(Question.ROWS.about("SELECT 1 FROM " + Sql.relation(table.name()) + " LIMIT 1", Map.of()));
-        return any.getError() != null || !any.getRows().isEmpty() || !draft.readers(table.name()).isEmpty();
+        Answer any = draft.catalog()
+                .ask(Question.ROWS.about("SELECT 1 FROM " + Sql.relation(table.name()) + " LIMIT 1", Map.of()));
+        return any.getError() != null
+                || !any.getRows().isEmpty()
+                || !draft.readers(table.name()).isEmpty();
+    }
+
+    /** Whether its own plan would be nothing but a catch-up, so that another model's can do that for it. */
+    boolean onlyCatchesUp(Stored table) {
+        Receipts receipts = new Receipts(draft, table);
+        try {
+            feeding.refuse(others());
+            requireFit(table);
+        } catch (BadInput refused) {
+            return false;
+        }
+        return subject.existing().isEmpty()
+                && former().isEmpty()
+                && receipts.gone().isEmpty();
     }
 
     private List<Stored> others() {
@@ -124,7 +145,7 @@ return remove(view, table);
             // The view comes first, pending, and the next round rebuilds the target from all of its views.
             holdRebuild(table, FED_BEFORE, !subject.fullRefresh() || !rebuildable(table, others()));
 
-draft.ddl(
+            draft.ddl(
                     branch.view(),
                     "CREATE "
                             + feeding.feed(
@@ -162,7 +183,8 @@ draft.ddl(
                                 .filter(mark ->
                                         mark.getProject().equals(subject.task().project()))
                                 .isPresent()
-                        && isGone(view.owner()) && !view.owner().equals(views.target()))
+                        && isGone(view.owner())
+                        && !view.owner().equals(views.target()))
                 .toList();
     }
 
@@ -183,7 +205,7 @@ draft.ddl(
         new Receipts(draft, table).record(List.of(branch.identity()), List.of(view.identity()));
         draft.rename(view.name(), subject.name());
 
-return Plan.newBuilder(draft.plan(
+        return Plan.newBuilder(draft.plan(
                         Outcome.ALTERED, draft.summary(), subject.task().build()))
                 .setContinues(true)
                 .build();
@@ -195,15 +217,19 @@ return Plan.newBuilder(draft.plan(
                         former().stream()
                                 .filter(view -> view.source().equals(branch.source()))
                                 .map(Stored::name),
-                        new Receipts(draft, table).gone().stream().filter(name -> isGone(name) && !identities().contains(name)))
-
-.findFirst()
+                        new Receipts(draft, table)
+                                .gone().stream()
+                                        .filter(name ->
+                                                isGone(name) && !identities().contains(name)))
+                .findFirst()
                 .ifPresent(feeding::holdSecondBackfill);
     }
 
     /** Those of all the model's branches. */
     private List<RelationName> identities() {
-        return Views.of(subject.task().model()).orElseThrow().branches().stream().map(Branch::identity).toList();
+        return Views.of(subject.task().model()).orElseThrow().branches().stream()
+                .map(Branch::identity)
+                .toList();
     }
 
     /** The view cannot be changed in place, so it goes, and the next round creates it. */
@@ -234,7 +260,7 @@ return Plan.newBuilder(draft.plan(
 
     private Plan rebuild(Stored table, Stored view, String reason) {
         boolean rebuildable = rebuildable(table, draft.writers(table.name()));
- boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
+        boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
                 || (subject.fullRefresh() && rebuildable)
                 || table.pending();
         holdRebuild(table, reason, !approved && (view.pending() || !rebuildable));
@@ -246,7 +272,9 @@ return Plan.newBuilder(draft.plan(
         Mark mark = table.mark()
                 .map(own -> Mark.newBuilder(own).setDone(true).build())
                 .orElse(new Mark(
-                        table.name(), subject.task().model().getRelation(), subject.task().project(),
+                        table.name(),
+                        subject.task().model().getRelation(),
+                        subject.task().project(),
                         "",
                         subject.task().build(),
                         "",
@@ -276,10 +304,13 @@ return Plan.newBuilder(draft.plan(
                 && identities().containsAll(new Receipts(draft, table).gone())
                 && writers.stream()
                         .allMatch(writer -> !new Attachments(subject).forgets(writer)
-                                && Feeding.wanted(draft, writer).flatMap(all -> all.only(writer.identity())).filter(Views::fills).isPresent());
+                                && Feeding.wanted(draft, writer)
+                                        .flatMap(all -> all.only(writer.identity()))
+                                        .filter(Views::fills)
+                                        .isPresent());
     }
 
-private boolean isTableModel(Stored table) {
+    private boolean isTableModel(Stored table) {
         return draft.catalog()
                 .model(table.name())
                 .filter(model -> model.getMaterialized().equals(Stored.TABLE))
@@ -294,7 +325,8 @@ private boolean isTableModel(Stored table) {
         Mark kept = view.mark().isPresent()
                 ? Feeding.from(draft, subject.keptMark(view, ""), views.sources())
                 : feeding.mark(branch);
-        Mark mark = Mark.newBuilder(Details.with(feeding.align(branch, view, kept), Details.FIRST, ""))
+        Mark mark = Mark.newBuilder(Details.with(
+                        Details.with(feeding.align(branch, view, kept), Details.FIRST, ""), Details.BUILT, ""))
                 .setDone(true)
                 .build();
         boolean refreshes = views.replaces() && views.fills() && (edited || view.pending() || subject.stale(view));

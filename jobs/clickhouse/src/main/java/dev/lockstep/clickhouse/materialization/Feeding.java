@@ -1,16 +1,13 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.clickhouse.plan.Receipts;
-import dev.lockstep.clickhouse.catalog.Release;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Release;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
 import dev.lockstep.clickhouse.catchup.Feed;
-import dev.lockstep.clickhouse.catchup.Load;
 import dev.lockstep.clickhouse.catchup.Target;
 import dev.lockstep.clickhouse.model.Schedule;
 import dev.lockstep.clickhouse.model.Shape;
@@ -19,6 +16,7 @@ import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Engine;
 import dev.lockstep.clickhouse.sql.Spelling;
@@ -28,7 +26,6 @@ import dev.lockstep.core.model.Names;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.RelationName;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,9 +45,7 @@ record Feeding(Subject subject, Views views) {
                 .filter(Views::explicit);
     }
 
-    
-
-static boolean hasHistory(Draft draft, Optional<RelationName> source) {
+    static boolean hasHistory(Draft draft, Optional<RelationName> source) {
         return source.flatMap(draft::stored)
                 .map(table -> table.engine().keepsRows())
                 .orElse(true);
@@ -104,7 +99,9 @@ static boolean hasHistory(Draft draft, Optional<RelationName> source) {
 
     static Mark naming(Mark mark, Branch branch) {
         return Details.with(
-                mark, Details.BRANCH, branch.identity().equals(mark.getModel()) ? "" : Details.ofRelations(List.of(branch.identity())));
+                mark,
+                Details.BRANCH,
+                branch.identity().equals(mark.getModel()) ? "" : Details.ofRelations(List.of(branch.identity())));
     }
 
     String comment(Mark mark) {
@@ -148,10 +145,16 @@ static boolean hasHistory(Draft draft, Optional<RelationName> source) {
                                 .formatted(other, Names.of(views.target())));
             }
         }
-        if (views.schedule().isPresent() && views.names().stream().anyMatch(name -> draft().stored(name).filter(view -> !view.schedule().isEmpty()).isEmpty())) {
+        if (views.schedule().isPresent()
+                && views.names().stream()
+                        .anyMatch(name -> draft().stored(name)
+                                .filter(view -> !view.schedule().isEmpty())
+                                .isEmpty())) {
             subject.require(Release.REFRESHABLE, "a refreshable view");
         }
-        if (subject.task().provisional()) { return; }
+        if (subject.task().provisional()) {
+            return;
+        }
         for (RelationName name : views.sources()) {
             Stored source = draft().stored(name)
                     .orElseThrow(() -> spec.invalid("its source " + Names.of(name) + " does not exist"));
@@ -203,7 +206,7 @@ static boolean hasHistory(Draft draft, Optional<RelationName> source) {
                         + feed(branch, changed, false).definition(branch.view(), views.target(), branch.query(), true);
                 draft.script(branch.view(), List.of(sql), Map.of(Action.REFRESHER, Sql.relation(branch.view())));
 
-} else {
+            } else {
                 draft.ddl(
                         branch.view(),
                         alter + Sql.literal(comment(query ? mark : changed)) + ", MODIFY REFRESH " + every.timing());
@@ -269,32 +272,27 @@ static boolean hasHistory(Draft draft, Optional<RelationName> source) {
 
     /** Connects a new view to a table that keeps its rows, and adds the view's history. {@code mark} is the table's. */
     void attach(Branch branch, Stored table, Optional<Mark> mark) {
-        Mark done = mark(branch);
-        Feed feed = feed(branch, Details.pending(done), views.fills());
-        if (!feed.fills()) {
+        if (!views.fills() || !hasHistory(draft(), branch.source())) {
+
             connect(branch);
             new Receipts(draft(), table).record(List.of(branch.identity()), List.of());
             return;
         }
-        Receipts.Entry receipt = new Receipts(draft(), table).entry(mark, List.of(branch.identity()), List.of());
-        List<Target.Comment> marks = new ArrayList<>(List.of(new Target.Comment(receipt.relation(), receipt.comment())));
+        Attaching attaching = new Attaching(draft());
+        Backfill backfill = new Backfill(subject, attaching.add(this, branch, mark(branch), table, mark));
+        List<Subject> followers = views.explicit() ? new Followers(subject, backfill, attaching).join() : List.of();
 
-if (branch.source().isPresent()) {
-            marks.add(new Target.Comment(branch.view(), comment(done)));
-        } else {
-            feed = feed(branch, done, true);
-        }
         String stage = Sql.relation(draft().staging(Staging.STAGE, table.name()));
         String rows = views.explicit()
                 ? stage
                 : "(SELECT * FROM " + Sql.relation(table.name()) + " UNION ALL SELECT * FROM " + stage + ")";
-        new Backfill(subject, Load.adding(Target.adding(table, List.of(feed), marks), List.of()))
-                .plan(() -> subject.test(rows, subject.spec().sql()));
+        backfill.plan(() -> {
+            subject.test(rows, subject.spec().sql());
+            followers.forEach(Subject::testStage);
+        });
     }
 
-    
-
-/** Drops the view of a branch that has left the model. One of the {@code missing} may be the same branch, edited. */
+    /** Drops the view of a branch that has left the model. One of the {@code missing} may be the same branch, edited. */
     void dropBranch(Stored view, List<Branch> missing) {
         if (views.catchup()
                 && view.source().isPresent()
@@ -319,7 +317,9 @@ if (branch.source().isPresent()) {
     }
 
     void holdKindChange(Stored view) {
-        String before = view.firesPartly() ? "firing for the first branch of its UNION alone" : kind(view.appends(), view.replaces());
+        String before = view.firesPartly()
+                ? "firing for the first branch of its UNION alone"
+                : kind(view.appends(), view.replaces());
         String after = kind(views.appends(), views.replaces());
         draft().change("kind of view", "", before, after);
         if (!subject.fullRefresh()) {

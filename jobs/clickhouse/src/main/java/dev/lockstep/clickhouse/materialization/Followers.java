@@ -7,6 +7,7 @@ import dev.lockstep.clickhouse.catchup.Backfill;
 import dev.lockstep.clickhouse.catchup.Load;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
@@ -14,7 +15,9 @@ import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.core.warehouse.Task;
+import dev.lockstep.events.Command;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
@@ -32,7 +35,7 @@ import java.util.Set;
  * each source is altered once, and those further down a chain, whose sources would otherwise be live too. Their own
  * plans then find them built.
  */
-record Followers(Subject leader, Backfill backfill) {
+record Followers(Subject leader, Backfill backfill, Attaching attaching) {
     /** Returns those that it has brought in. */
     List<Subject> join() {
         List<Subject> followers = new ArrayList<>();
@@ -41,11 +44,14 @@ record Followers(Subject leader, Backfill backfill) {
             return followers;
         }
         Draft draft = leader.draft();
-        Map<RelationName, String> queries =
-                new LinkedHashMap<>(Map.of(leader.name(), leader.spec().sql()));
+        Map<RelationName, String> queries = new LinkedHashMap<>();
         Set<RelationName> built = queries.keySet();
         Deque<RelationName> open = new ArrayDeque<>(live);
-        open.add(leader.name());
+        if (!Views.of(leader.task().model()).orElseThrow().explicit()) {
+            queries.put(leader.name(), leader.spec().sql());
+            open.add(leader.name());
+        }
+
         while (!open.isEmpty()) {
             for (ModelDefinition child : draft.catalog().children(open.pop())) {
                 Optional<Views> views = Views.of(child);
@@ -53,27 +59,24 @@ record Followers(Subject leader, Backfill backfill) {
                     continue;
                 }
                 Task task = leader.task();
-                Subject follower = new Subject(
-                        new Task(
-                                child,
-                                task.project(),
-                                task.options(),
-                                task.build(),
-                                "",
-                                task.claim(),
-                                task.round(),
-                                Set.of(),
-                                task.provisional(),
-                                false),
-                        new Spec(child),
-                        draft);
+                Subject follower = follower(child);
+                if (views.get().explicit()) {
+                    attach(
+                            child.equals(task.model()) ? new Subject(task, follower.spec(), draft) : follower,
+                            views.get(),
+                            built);
+                    continue;
+                }
                 String query = follower.spec().sql();
                 for (RelationName source : views.get().sources()) {
                     if (built.contains(source)) {
                         query = follower.spec().select(query).reading(source, "(" + queries.get(source) + ")");
                     }
                 }
-                if (fits(follower, views.get(), built) && due(follower, views.get(), built) && sound(follower, query)) {
+                if (!attaching.cascades()
+                        && fits(follower, views.get(), built)
+                        && due(follower, views.get(), built)
+                        && sound(follower, query)) {
                     followers.add(follower);
                     backfill.share(load(follower, views.get(), built));
                     draft.note("it shares its catch-up with " + Names.of(child.getRelation()));
@@ -83,6 +86,91 @@ record Followers(Subject leader, Backfill backfill) {
             }
         }
         return followers;
+    }
+
+    /** Brings in the new views of a model with an explicit target, which may be the leader's other branches. */
+    private void attach(Subject follower, Views views, Set<RelationName> built) {
+        Draft draft = leader.draft();
+        boolean own = follower.task().equals(leader.task());
+        Optional<Stored> table = draft.stored(views.target());
+        if (table.isEmpty()
+                || built.contains(views.target())
+                // The leader's tests judge all that is staged for its target.
+                || !(attaching.has(views.target()) ? own || leader.tests().isEmpty() : settled(table.get()))
+                || !(own
+                        || (follower.existing().isEmpty()
+                                && Attachments.companions(draft, follower.name())
+                                        .isEmpty()))) {
+            return;
+        }
+        for (Branch branch : views.branches()) {
+            Subject view = follower.at(branch.view());
+            Views alone = views.only(branch);
+            if (!attaching.connects(branch.view())
+                    && fits(view, alone, Set.of())
+                    && new ExplicitTargetPlanner(view, alone).onlyCatchesUp(table.get())) {
+                Feeding feeding = new Feeding(view, alone);
+                Mark mark = Details.with(
+                        feeding.mark(branch),
+                        Details.BUILT,
+                        own || !view.name().equals(follower.name()) ? "" : "first");
+                backfill.share(attaching.add(
+                        feeding, branch, mark, table.get(), table.get().mark()));
+                draft.note("it shares its catch-up with " + Names.of(branch.view()));
+            }
+        }
+    }
+
+    /** Whether a table can take a view now: nothing is under way on it, its model would not rebuild it, and no view waits to read it. */
+    private boolean settled(Stored table) {
+        Draft draft = leader.draft();
+        Catalog catalog = draft.catalog();
+        Task task = leader.task();
+        boolean stays = catalog.model(table.name())
+                .map(model -> model.getMaterialized().equals(Stored.TABLE)
+                        && !task.options().getFullRefresh()
+                        && table.mark()
+                                .map(Mark::getDefinition)
+                                .equals(Optional.of(new TablePlanner(follower(model)).definition()))
+                        && (!draft.writers(table.name()).isEmpty()
+                                || (task.options().getCommand() == Command.APPLY
+                                        && model.getParents().stream()
+                                                .allMatch(parent ->
+                                                        catalog.model(parent).isEmpty()))))
+                .orElse(true);
+        return stays
+                && table.is(Stored.TABLE)
+                && !table.pending()
+                && !attaching.cascades()
+                && !busy(table.name())
+                && draft.readers(table.name()).isEmpty()
+                && catalog.children(table.name()).stream()
+                        .flatMap(child -> Views.of(child).stream())
+                        .noneMatch(views -> views.sources().contains(table.name()));
+    }
+
+    private boolean busy(RelationName table) {
+        return leader.draft().linked(table).stream()
+                .anyMatch(
+                        linked -> Staging.owner(linked.name()).isPresent() && !Staging.RECEIPT.matches(linked.name()));
+    }
+
+    private Subject follower(ModelDefinition model) {
+        Task task = leader.task();
+        return new Subject(
+                new Task(
+                        model,
+                        task.project(),
+                        task.options(),
+                        task.build(),
+                        "",
+                        task.claim(),
+                        task.round(),
+                        Set.of(),
+                        task.provisional(),
+                        false),
+                new Spec(model),
+                leader.draft());
     }
 
     /** A model that its own plan would refuse must fail alone. {@code query} reads what its sources will become. */
@@ -100,8 +188,7 @@ record Followers(Subject leader, Backfill backfill) {
     private boolean fits(Subject follower, Views views, Set<RelationName> built) {
         ModelDefinition model = follower.task().model();
         boolean chained = views.sources().stream().anyMatch(built::contains);
-        return !views.explicit()
-                && views.schedule().isEmpty()
+        return views.schedule().isEmpty()
                 && views.catchup()
                 && model.getRefusal() == null
                 && model.getPreHooks().equals(Hooks.settings(model))
@@ -117,6 +204,7 @@ record Followers(Subject leader, Backfill backfill) {
                                 == 1)
                 && model.getParents().stream()
                         .allMatch(parent -> views.sources().contains(parent)
+                                || views.target().equals(parent)
                                 || leader.task().model().getParents().contains(parent)
                                 || leader.draft().catalog().model(parent).isEmpty());
     }
@@ -124,8 +212,8 @@ record Followers(Subject leader, Backfill backfill) {
     /** Whether its own plan would build it anew, with no hold. */
     private boolean due(Subject follower, Views views, Set<RelationName> built) {
         Draft draft = leader.draft();
-        if (draft.linked(follower.name()).stream()
-                .anyMatch(linked -> Staging.owner(linked.name()).isPresent())) {
+        if (busy(follower.name())) {
+
             return false;
         }
         OwnTarget target = new OwnTarget(follower, views);

@@ -13,7 +13,6 @@ import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
-import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.warehouse.Task;
 import dev.lockstep.events.Mark;
@@ -70,7 +69,7 @@ final class ImplicitTargetPlanner {
         if (!table.detail(Details.BUILT).isEmpty()
                 && table.mark().orElseThrow().getDefinition().equals(target.definition())
                 && feeding.rebuiltSource(table).isEmpty()) {
-            return finish(table);
+            return subject.finished(table, subject.keptMark(table, target.definition()));
         }
         Reshaping reshaping = new Reshaping(subject, Shape.of(subject.spec()), table);
         String reason = rebuild(table, reshaping);
@@ -114,20 +113,6 @@ final class ImplicitTargetPlanner {
         }
     }
 
-    private Plan finish(Stored table) {
-        Mark built = subject.keptMark(table, target.definition());
-        Mark mark = Mark.newBuilder(Details.with(built, Details.BUILT, ""))
-                .setDone(true)
-                .setBuild(subject.task().build())
-                .setParents(subject.task().parents())
-                .build();
-        subject.annotate(table, mark, Optional.empty());
-        return draft.plan(
-                table.detail(Details.BUILT).equals("first") ? Outcome.CREATED : Outcome.REBUILT,
-                "it was built in a catch-up that it shared",
-                mark.getBuild());
-    }
-
     /** Why the table must be built anew, or nothing. Holds that where rows may be lost. */
     private String rebuild(Stored table, Reshaping reshaping) {
         List<Stored> own =
@@ -160,7 +145,9 @@ final class ImplicitTargetPlanner {
                     + " and may lack others, so only a rebuild is exact";
         } else if (source.isPresent()) {
             reason = "its source " + Names.of(source.get()) + " was rebuilt";
-            held = !target.others().isEmpty() || !spare.isEmpty() || new Attachments(subject).losesRows(table, List.copyOf(present.values()));
+            held = !target.others().isEmpty()
+                    || !spare.isEmpty()
+                    || new Attachments(subject).losesRows(table, List.copyOf(present.values()));
         }
         if (!reason.isEmpty() && held) {
             draft.hold(
@@ -187,12 +174,13 @@ final class ImplicitTargetPlanner {
         List<RelationName> fed = Details.relations(table.detail(Details.FED));
         for (Map.Entry<Branch, Stored> pair : present.entrySet()) {
             renewed |= align(pair.getKey(), pair.getValue(), table, renewed);
-            mark = Details.fed(mark, List.of(pair.getKey().view()), List.of(pair.getValue().name()));
+            mark = Details.fed(
+                    mark, List.of(pair.getKey().view()), List.of(pair.getValue().name()));
         }
         for (Stored view : spare) {
             feeding.dropBranch(view, missing);
 
-mark = Details.fed(mark, List.of(view.name()), List.of());
+            mark = Details.fed(mark, List.of(view.name()), List.of());
         }
         columns.ifPresent(change -> change.narrow(refresher));
         if (draft.hasSteps() || !missing.isEmpty()) {

@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.events.Answer;
-
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -18,6 +16,7 @@ import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.events.Answer;
 import dev.lockstep.events.Command;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Outcome;
@@ -136,7 +135,7 @@ record IncrementalPlanner(Subject subject) {
         }
         String signature = signed.getError() == null ? signed.getRows().get(0).get(0) : "unknown";
 
-String kept = increment.key().isEmpty()
+        String kept = increment.key().isEmpty()
                 ? query
                 : "SELECT * FROM %s WHERE NOT %s UNION ALL SELECT * FROM (%s)"
                         .formatted(name, increment.replaced("(" + query + ")"), query);
@@ -144,7 +143,11 @@ String kept = increment.key().isEmpty()
                 Target.of(table.name(), true, table.engine(), table::attribute, List.of(), List.of(), List.of());
         new Backfill(subject, Load.adding(target, List.of(query)))
                 .planMerge(
-                        new Merge(table, increment, signature, subject.comment(Details.copying(swapped, table, signature))),
+                        new Merge(
+                                table,
+                                increment,
+                                signature,
+                                subject.comment(Details.copying(swapped, table, signature))),
                         () -> subject.test(stage, kept));
     }
 }

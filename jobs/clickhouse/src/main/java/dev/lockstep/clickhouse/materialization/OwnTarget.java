@@ -1,7 +1,6 @@
 package dev.lockstep.clickhouse.materialization;
 
 import dev.lockstep.clickhouse.catalog.Details;
-import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
 import dev.lockstep.clickhouse.catchup.Feed;
@@ -18,7 +17,6 @@ import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
-import dev.lockstep.core.model.Names;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.RelationName;
@@ -82,10 +80,9 @@ record OwnTarget(Subject subject, Views views) {
                     Backfill backfill = new Backfill(
                             subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
                     List<Subject> built = new ArrayList<>(List.of(subject));
-                    built.addAll(new Followers(subject, backfill).join());
-                    backfill.plan(() -> built.forEach(model -> model.test(
-                            Sql.relation(draft.staging(Staging.STAGE, model.name())),
-                            model.spec().sql())));
+                    built.addAll(new Followers(subject, backfill, new Attaching(draft)).join());
+                    backfill.plan(() -> built.forEach(Subject::testStage));
+
                     if (ownRefresh) {
                         views.branches().forEach(feeding::start);
                         draft.alter(
@@ -123,12 +120,12 @@ record OwnTarget(Subject subject, Views views) {
             Stored view = retired.get(branch.view());
             if (view == null && draft.stored(branch.view()).isPresent()) {
                 throw subject.spec().nameTaken(branch.view());
-
-}
+            }
             Feed feed = feeding.feed(branch, feeding.mark(branch), views.fills());
             if (view != null
                     && branch.source().isPresent()
-                    && view.target().equals(Optional.of(subject.name())) && !view.pending()
+                    && view.target().equals(Optional.of(subject.name()))
+                    && !view.pending()
                     && subject.verified(view, feeding.definition(branch))
                     && !subject.spec().select(branch.query()).expands()) {
                 retired.remove(branch.view());

@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.clickhouse.plan.Receipts;
-
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
@@ -13,6 +11,7 @@ import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Names;
@@ -37,12 +36,15 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
             Function<Mark, String> comment) {
         List<Target.Comment> marks = new ArrayList<>();
         List<Stored> remade = writers.stream().filter(this::remade).toList();
-        List<Stored> staying = writers.stream().filter(view -> !remade.contains(view)).toList();
+        List<Stored> staying =
+                writers.stream().filter(view -> !remade.contains(view)).toList();
         List<Feed> feeds = new Refill(subject, table, staying).feeds(marks);
-        Optional<Stored> receipt = subject.draft().stored(table).flatMap(old -> new Receipts(subject.draft(), old).beside());
+        Optional<Stored> receipt =
+                subject.draft().stored(table).flatMap(old -> new Receipts(subject.draft(), old).beside());
 
-List<RelationName> retired = Stream.of(
-                        dropped.stream(), receipt.stream().map(Stored::name),
+        List<RelationName> retired = Stream.of(
+                        dropped.stream(),
+                        receipt.stream().map(Stored::name),
                         remade.stream().map(Stored::name),
                         feeds.stream().filter(Feed::created).map(Feed::view))
                 .flatMap(names -> names)
@@ -73,7 +75,8 @@ List<RelationName> retired = Stream.of(
     private boolean selected(Stored view) {
         List<RelationName> names = List.of(view.name(), view.owner());
         return names.contains(subject.task().model().getRelation())
-                || subject.draft().catalog().children(table).stream().anyMatch(child -> names.contains(child.getRelation()));
+                || subject.draft().catalog().children(table).stream()
+                        .anyMatch(child -> names.contains(child.getRelation()));
     }
 
     /** The branch that the view is, if its model still asks for such a view on this table. */
@@ -87,11 +90,13 @@ List<RelationName> retired = Stream.of(
     private boolean remade(Stored view) {
         return subject.task().options().getFullRefresh()
                 && selected(view)
-                && Feeding.wanted(subject.draft(), view).filter(views -> views.target().equals(table)).isPresent()
+                && Feeding.wanted(subject.draft(), view)
+                        .filter(views -> views.target().equals(table))
+                        .isPresent()
                 && wanted(view).isEmpty();
     }
 
-/** The writers. {@code marks} gets the new comments of those that catch up. */
+    /** The writers. {@code marks} gets the new comments of those that catch up. */
     List<Feed> feeds(List<Target.Comment> marks) {
         Draft draft = subject.draft();
         Optional<Boolean> repopulate = draft.catalog()
@@ -103,7 +108,7 @@ List<RelationName> retired = Stream.of(
         for (Stored view : writers) {
             Optional<Views> model = wanted(view);
 
-boolean selected = selected(view);
+            boolean selected = selected(view);
             boolean asked = repopulate.orElse(false)
                     || ((selected || repopulate.isEmpty())
                             && model.filter(Views::fills).isPresent());
@@ -118,7 +123,11 @@ boolean selected = selected(view);
                     .map(views -> views.branches().get(0).query())
                     .filter(query -> !new Comparison(subject).same("%s", query, view.query()))
                     .orElse(view.query());
-            if (view.replaces() && view.mark().filter(mark -> mark.getProject().equals(subject.task().project())).isPresent()) {
+            if (view.replaces()
+                    && view.mark()
+                            .filter(mark ->
+                                    mark.getProject().equals(subject.task().project()))
+                            .isPresent()) {
                 // A refresh that is running would swap its own table in afterwards, so the view is made anew.
                 Mark again = Details.with(view.mark().get(), Details.RUN, Backfill.run(subject.task()));
                 feeds.add(new Feed(

@@ -1,10 +1,7 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.clickhouse.plan.Receipts;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
-import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
 import dev.lockstep.clickhouse.catchup.Load;
@@ -12,11 +9,11 @@ import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Spelling;
-import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.planning.Moments;
 import dev.lockstep.events.Command;
@@ -75,7 +72,8 @@ final class TablePlanner {
         if (subject.fullRefresh() || table.pending()) {
             return build(table.pending() ? "its last build was not finished" : "a full refresh was asked for");
         }
-        if (!draft.writers(table.name()).isEmpty() || !new Receipts(draft, table).views().isEmpty()) {
+        if (!draft.writers(table.name()).isEmpty()
+                || !new Receipts(draft, table).views().isEmpty()) {
             return protect(table);
         }
         String reason = reason(table);
@@ -207,8 +205,7 @@ final class TablePlanner {
         Load load = new Refill(subject, subject.name(), attachments.others())
                 .load(Optional.of(shape), List.of(query), retired, mark, subject::comment);
         subject.annotateAround(
-                () -> new Backfill(subject, load)
-                        .plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, subject.name())), query)),
+                () -> new Backfill(subject, load).plan(subject::testStage),
                 draft.refresher(subject.name()).filter(view -> !retired.contains(view)));
         return subject.made(reason);
     }

@@ -63,7 +63,8 @@ public final class Spec {
     }
 
     public BadInput nameTaken(RelationName view) {
-        return invalid("its view would be " + Names.of(view) + ", which is another relation; rename the model or the branch");
+        return invalid(
+                "its view would be " + Names.of(view) + ", which is another relation; rename the model or the branch");
     }
 
     public String sql() {

@@ -33,7 +33,7 @@ public record Views(
      */
     public record Branch(RelationName view, RelationName identity, String query, Optional<RelationName> source) {}
 
-public static Optional<Views> of(ModelDefinition model) {
+    public static Optional<Views> of(ModelDefinition model) {
         return model.getMaterialized().equals(Stored.MATERIALIZED_VIEW)
                 ? Optional.of(of(new Spec(model)))
                 : Optional.empty();
@@ -51,14 +51,18 @@ public static Optional<Views> of(ModelDefinition model) {
         String prefix = spec.name().getName() + "_";
         if (target.isPresent() && (blocks.size() < 2 || schedule.isPresent())) {
 
-queries.put(spec.name(), spec.sql());
+            queries.put(spec.name(), spec.sql());
         } else if (blocks.isEmpty() || replaces) {
             queries.put(Names.beside(spec.name(), prefix + "mv"), spec.sql());
         } else {
             blocks.forEach((name, sql) -> queries.put(Names.beside(spec.name(), prefix + name), sql));
         }
         List<Branch> branches = new ArrayList<>();
-        queries.forEach((view, sql) -> branches.add(new Branch(target.isPresent() && branches.isEmpty() ? spec.name() : view, view, spec.stored(sql), schedule.isPresent() ? Optional.empty() : Optional.of(source(spec, sql)))));
+        queries.forEach((view, sql) -> branches.add(new Branch(
+                target.isPresent() && branches.isEmpty() ? spec.name() : view,
+                view,
+                spec.stored(sql),
+                schedule.isPresent() ? Optional.empty() : Optional.of(source(spec, sql)))));
         return new Views(
                 target.orElse(spec.name()),
                 target.isPresent(),
@@ -69,7 +73,10 @@ queries.put(spec.name(), spec.sql());
 
     /** The same with one branch, if there is one that is known by this name. */
     public Optional<Views> only(RelationName identity) {
-        return branches.stream().filter(branch -> branch.identity().equals(identity)).findFirst().map(this::only);
+        return branches.stream()
+                .filter(branch -> branch.identity().equals(identity))
+                .findFirst()
+                .map(this::only);
     }
 
     public Views only(Branch branch) {

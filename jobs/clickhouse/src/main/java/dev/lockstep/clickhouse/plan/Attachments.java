@@ -23,11 +23,13 @@ public record Attachments(Subject subject) {
     /** The views that belong to a model, besides its relation. */
     public static List<Stored> companions(Draft draft, RelationName model) {
         return draft.linked(model).stream()
-                .filter(view -> view.is(Stored.MATERIALIZED_VIEW) && view.owner().equals(model) && !view.name().equals(model))
+                .filter(view -> view.is(Stored.MATERIALIZED_VIEW)
+                        && view.owner().equals(model)
+                        && !view.name().equals(model))
                 .toList();
     }
 
-/** The model's own views, with the one that dbt would have made for it. */
+    /** The model's own views, with the one that dbt would have made for it. */
     public List<Stored> own() {
         Set<Stored> own = new LinkedHashSet<>(companions(draft(), subject.name()));
         RelationName dbts = Names.beside(subject.name(), subject.name().getName() + "_mv");
@@ -56,7 +58,8 @@ public record Attachments(Subject subject) {
                     .isPresent();
             if (ours
                     && draft().catalog()
-                            .model(view.owner()).flatMap(Views::of)
+                            .model(view.owner())
+                            .flatMap(Views::of)
                             .filter(views -> views.target().equals(subject.name()))
                             .isEmpty()) {
                 dropped.add(view);

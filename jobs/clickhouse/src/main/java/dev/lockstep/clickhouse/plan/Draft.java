@@ -85,7 +85,10 @@ public final class Draft {
 
     /** The view that replaces the table's rows on a schedule. */
     public Optional<RelationName> refresher(RelationName table) {
-        return writers(table).stream().filter(Stored::replaces).map(Stored::name).findFirst();
+        return writers(table).stream()
+                .filter(Stored::replaces)
+                .map(Stored::name)
+                .findFirst();
     }
 
     private List<Stored> attached(RelationName table, Function<Stored, Optional<RelationName>> end) {
@@ -129,10 +132,15 @@ public final class Draft {
     /** Changes a table, waiting out a refresh that would undo it. */
     public void alter(RelationName table, List<String> commands, Optional<RelationName> refresher) {
         String sql = "ALTER TABLE " + Sql.relation(table) + " " + String.join(", ", commands);
-        script(table, List.of(sql), refresher.map(view -> Map.of(Action.REFRESHER, Sql.relation(view))).orElse(Map.of()));
+        script(
+                table,
+                List.of(sql),
+                refresher
+                        .map(view -> Map.of(Action.REFRESHER, Sql.relation(view)))
+                        .orElse(Map.of()));
     }
 
-public void rename(RelationName from, RelationName to) {
+    public void rename(RelationName from, RelationName to) {
         ddl(from, "RENAME TABLE " + Sql.relation(from) + " TO " + Sql.relation(to));
     }
 
@@ -146,7 +154,9 @@ public void rename(RelationName from, RelationName to) {
             case Stored.DICTIONARY -> "DROP DICTIONARY IF EXISTS " + Sql.relation(name);
             case Stored.TABLE ->
                 "DROP TABLE IF EXISTS " + Sql.relation(name)
-                        + (Staging.owner(name).isPresent() || Staging.isHalfBuilt(name) ? " SETTINGS max_table_size_to_drop = 0" : "");
+                        + (Staging.owner(name).isPresent() || Staging.isHalfBuilt(name)
+                                ? " SETTINGS max_table_size_to_drop = 0"
+                                : "");
             default -> "DROP VIEW IF EXISTS " + Sql.relation(name);
         };
     }

@@ -1,18 +1,18 @@
 package dev.lockstep.clickhouse.plan;
 
-import java.util.ArrayList;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
-import dev.lockstep.core.model.Hashes;
-import java.util.List;
-import java.util.Map;
-import dev.lockstep.events.Mark;
-import dev.lockstep.core.model.Marks;
-import java.util.Optional;
-import dev.lockstep.events.RelationName;
-import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
+import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.model.Marks;
+import dev.lockstep.events.Mark;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -24,7 +24,9 @@ public record Receipts(Draft draft, Stored table) {
     public record Entry(RelationName relation, String comment) {}
 
     public Optional<Stored> beside() {
-        return draft.linked(table.name()).stream().filter(linked -> linked.name().equals(name())).findFirst();
+        return draft.linked(table.name()).stream()
+                .filter(linked -> linked.name().equals(name()))
+                .findFirst();
     }
 
     public List<RelationName> views() {
@@ -36,14 +38,16 @@ public record Receipts(Draft draft, Stored table) {
     /** Those that no longer write to the table, so that nothing can give their rows again. */
     public List<RelationName> gone() {
         List<RelationName> gone = new ArrayList<>(views());
-        gone.removeAll(draft.writers(table.name()).stream().map(Stored::identity).toList());
+        gone.removeAll(
+                draft.writers(table.name()).stream().map(Stored::identity).toList());
         return gone;
     }
 
     /** {@code mark} is the one that the table is about to have. */
     public Entry entry(Optional<Mark> mark, List<RelationName> added, List<RelationName> removed) {
         if (mark.isPresent()) {
-            return new Entry(table.name(), Definitions.comment(table.description(), Details.fed(mark.get(), added, removed)));
+            return new Entry(
+                    table.name(), Definitions.comment(table.description(), Details.fed(mark.get(), added, removed)));
         }
         if (beside().isEmpty()) {
             draft.ddl(name(), "CREATE VIEW IF NOT EXISTS " + Sql.relation(name()) + " AS SELECT 1");

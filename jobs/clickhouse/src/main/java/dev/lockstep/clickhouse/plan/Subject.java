@@ -1,12 +1,11 @@
 package dev.lockstep.clickhouse.plan;
 
-import dev.lockstep.events.ModelDefinition;
-import dev.lockstep.clickhouse.catalog.Question;
-import dev.lockstep.clickhouse.catalog.Release;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
+import dev.lockstep.clickhouse.catalog.Question;
+import dev.lockstep.clickhouse.catalog.Release;
+import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.sql.Sql;
@@ -16,6 +15,7 @@ import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.core.warehouse.Task;
 import dev.lockstep.events.Command;
 import dev.lockstep.events.Mark;
+import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.ObservedColumn;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
@@ -35,17 +35,27 @@ public record Subject(Task task, Spec spec, Draft draft) {
 
     /** The same model, with another of its views in the place of its relation. */
     public Subject at(RelationName view) {
-        return new Subject(task, new Spec(ModelDefinition.newBuilder(task.model()).setRelation(view).build()), draft);
+        return new Subject(
+                task,
+                new Spec(ModelDefinition.newBuilder(task.model())
+                        .setRelation(view)
+                        .build()),
+                draft);
     }
 
     public Release release() {
-        return Release.of(draft.catalog().ask(Question.ROWS.about(Release.QUERY, Map.of())).getRows().get(0).get(0));
+        return Release.of(draft.catalog()
+                .ask(Question.ROWS.about(Release.QUERY, Map.of()))
+                .getRows()
+                .get(0)
+                .get(0));
     }
 
     /** Fails the model on a server that is too old for {@code work}. */
     public void require(Release needed, String work) {
         if (release().before(needed)) {
-            throw spec.invalid("%s needs ClickHouse %s or later, and the server is %s".formatted(work, needed, release()));
+            throw spec.invalid(
+                    "%s needs ClickHouse %s or later, and the server is %s".formatted(work, needed, release()));
         }
     }
 
@@ -95,8 +105,15 @@ public record Subject(Task task, Spec spec, Draft draft) {
 
     /** For new contents. */
     public Mark newMark(String definition) {
-        return declare(
-                new Mark(name(), task.model().getRelation(), task.project(), definition, task.build(), task.parents(), true, Map.of()));
+        return declare(new Mark(
+                name(),
+                task.model().getRelation(),
+                task.project(),
+                definition,
+                task.build(),
+                task.parents(),
+                true,
+                Map.of()));
     }
 
     /** For contents that stay. An adopted relation gets a build that is not the task's, which has made nothing. */
@@ -192,6 +209,26 @@ public record Subject(Task task, Spec spec, Draft draft) {
         for (RowTest test : tests()) {
             draft.check(Action.TEST, name(), test.count(rows), test.arguments("(" + query + ")"));
         }
+    }
+
+    public void testStage() {
+        test(Sql.relation(draft.staging(Staging.STAGE, name())), spec.sql());
+    }
+
+    /** The plan for a relation that another model's catch-up has made. {@code mark} is the one that it would keep. */
+    public Plan finished(Stored relation, Mark mark) {
+        annotate(
+                relation,
+                Mark.newBuilder(Details.with(mark, Details.BUILT, ""))
+                        .setDone(true)
+                        .setBuild(task.build())
+                        .setParents(task.parents())
+                        .build(),
+                Optional.empty());
+        return draft.plan(
+                relation.detail(Details.BUILT).equals("first") ? Outcome.CREATED : Outcome.REBUILT,
+                "it was built in a catch-up that it shared",
+                task.build());
     }
 
     /** The plan for a relation that keeps its contents. */

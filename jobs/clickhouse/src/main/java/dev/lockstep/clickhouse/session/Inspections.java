@@ -98,10 +98,11 @@ final class Inspections {
                 STAMPS,
                 Sql.literal(Staging.INFIX),
                 Sql.literals(texts(scope.relations(), RelationName::getName)),
-                Sql.literals(whole), Sql.literal(Staging.HALF_BUILT)))) {
+                Sql.literals(whole),
+                Sql.literal(Staging.HALF_BUILT)))) {
             if (row.get(1).isEmpty()) {
                 engines.put(row.get(0), row.get(2));
-            } else if (!row.get(1).startsWith(".") ) {
+            } else if (!row.get(1).startsWith(".")) {
                 stamps.put(
                         new RelationName("", row.get(0), row.get(1)), row.get(3).equals("1") ? row.get(2) : "");
             }
@@ -113,7 +114,8 @@ final class Inspections {
                         ? entry.getValue().stamp().isEmpty()
                                 || !entry.getValue().stamp().equals(stamps.get(entry.getKey()))
                         : covers(scope, entry.getKey())
-                                || Staging.owner(entry.getKey()).isPresent() || Staging.isHalfBuilt(entry.getKey()));
+                                || Staging.owner(entry.getKey()).isPresent()
+                                || Staging.isHalfBuilt(entry.getKey()));
         read(stamps);
         Set<SchemaName> schemas = new HashSet<>(scope.schemas());
         scope.relations().forEach(name -> schemas.add(Names.schemaOf(name)));
@@ -122,8 +124,8 @@ final class Inspections {
                 stamps.keySet().stream()
                         .flatMap(name -> Stream.ofNullable(known.get(name)))
                         .map(Known::relation)
- .filter(relation -> !Staging.isHalfBuilt(relation.getName())
-   || (relation.getKind().equals(Stored.TABLE) && relation.getMark() != null))
+                        .filter(relation -> !Staging.isHalfBuilt(relation.getName())
+                                || (relation.getKind().equals(Stored.TABLE) && relation.getMark() != null))
                         .toList(),
                 schemas);
     }

@@ -70,7 +70,9 @@ final class Meanings {
         for (int stored = 0; stored < right.size(); stored++) {
             boolean hidden = right.get(stored).equals("'[HIDDEN]'");
             if (hidden && stored + 1 < right.size() && right.get(stored + 1).equals(")")) {
-                for (int depth = 0; at < left.size() && (depth > 0 || !left.get(at).equals(")")); at++) {
+                for (int depth = 0;
+                        at < left.size() && (depth > 0 || !left.get(at).equals(")"));
+                        at++) {
                     depth += left.get(at).equals("(") ? 1 : left.get(at).equals(")") ? -1 : 0;
                 }
             } else if (at < left.size() && (hidden || left.get(at).equals(right.get(stored)))) {
@@ -82,7 +84,7 @@ final class Meanings {
         return at == left.size();
     }
 
-/** A stored query has each function under its main name, and the current database before each bare table. */
+    /** A stored query has each function under its main name, and the current database before each bare table. */
     private List<String> words(String sql) throws WarehouseException {
         Code code = Code.of(sql);
         List<String> words = new ArrayList<>();

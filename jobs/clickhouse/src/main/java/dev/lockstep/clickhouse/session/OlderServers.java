@@ -1,13 +1,13 @@
 package dev.lockstep.clickhouse.session;
 
+import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.sql.Code;
+import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.sql.Token;
+import dev.lockstep.events.RelationName;
 import java.util.List;
 import java.util.Optional;
-import dev.lockstep.events.RelationName;
-import dev.lockstep.clickhouse.sql.Sql;
-import dev.lockstep.clickhouse.catalog.Staging;
-import dev.lockstep.core.sql.Token;
 
 /** Says a CREATE with a query in words that servers before {@link Release#TESTED} take, to the same effect. */
 final class OlderServers {
@@ -27,9 +27,16 @@ final class OlderServers {
         if (!code.is(0, "create") || !code.is(as, "as")) {
             return List.of(sql);
         }
-        String rest = "%s AS (%s) %s".formatted(empty ? " EMPTY" : "", code.from(as + 1).text(), code.slice(comment, comment + 2).text());
+        String rest = "%s AS (%s) %s"
+                .formatted(
+                        empty ? " EMPTY" : "",
+                        code.from(as + 1).text(),
+                        code.slice(comment, comment + 2).text());
         Optional<RelationName> table = code.relation(2, "")
-                .filter(name -> code.is(1, "table") && code.is(3, ".") && !empty && Staging.owner(name).isEmpty());
+                .filter(name -> code.is(1, "table")
+                        && code.is(3, ".")
+                        && !empty
+                        && Staging.owner(name).isEmpty());
         if (table.isEmpty()) {
             return List.of(code.slice(0, comment).text() + rest);
         }

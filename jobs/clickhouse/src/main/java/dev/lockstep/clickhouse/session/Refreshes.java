@@ -2,16 +2,16 @@ package dev.lockstep.clickhouse.session;
 
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.sql.Code;
-import dev.lockstep.core.warehouse.WarehouseException.Kind;
-import java.util.List;
-import dev.lockstep.core.model.Names;
-import dev.lockstep.events.RelationName;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.core.warehouse.WarehouseException;
+import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.events.RelationName;
+import java.util.List;
 
 /** Waits for refreshable views, and works around their refreshes. */
 record Refreshes(Server server, Sending sending) {
-/** SYSTEM WAIT VIEW also returns when nothing ran, and a refresh that is asked for twice runs twice. */
+    /** SYSTEM WAIT VIEW also returns when nothing ran, and a refresh that is asked for twice runs twice. */
     void refresh(String script) throws WarehouseException {
         RelationName view = Sending.relation(sending.argument(Action.TABLE));
         if (sending.step().getWrites()) {
@@ -43,13 +43,13 @@ record Refreshes(Server server, Sending sending) {
         }
     }
 
-    
     /** A refresh swaps in a table made from the definition that it started with, and so undoes an ALTER or a swap. */
     void between(String statement) throws WarehouseException {
         RelationName view = Sending.relation(sending.argument(Action.REFRESHER));
         RelationName table = sending.step().getRelation();
         if (statement.startsWith("EXCHANGE")) {
-            String comment = stored("comment", Code.of(statement).relation(2, "").orElseThrow());
+            String comment =
+                    stored("comment", Code.of(statement).relation(2, "").orElseThrow());
             writeWhileIdle(view, statement);
             if (!comment.equals(stored("comment", table))) {
                 throw new WarehouseException(Kind.STALE, "a refresh of " + Names.of(view) + " undid the swap");
@@ -73,11 +73,11 @@ record Refreshes(Server server, Sending sending) {
     private String stored(String column, RelationName name) throws WarehouseException {
         return server.value("SELECT " + column + " FROM system.tables WHERE " + Sql.about(name, "name"));
     }
-private void awaitIdle(RelationName view) throws WarehouseException {
+
+    private void awaitIdle(RelationName view) throws WarehouseException {
         while (server.value("SELECT status FROM system.view_refreshes WHERE " + Sql.about(view, "view"))
                 .startsWith("Running")) {
             sending.pause();
         }
     }
-
-    }
+}

@@ -1,11 +1,9 @@
 package dev.lockstep.clickhouse.session;
 
-import dev.lockstep.clickhouse.catalog.Staging;
-
 import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question.Traffic;
-import dev.lockstep.clickhouse.sql.Code;
+import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.model.Names;
@@ -95,7 +93,7 @@ final class Routines {
         }
     }
 
-private void requireQuiet(String when) throws WarehouseException {
+    private void requireQuiet(String when) throws WarehouseException {
         for (Map.Entry<String, String> expected : arguments(when).entrySet()) {
             RelationName table = Sending.relation(expected.getKey());
             Inserts.Writes writes = inserts.writes(table);

@@ -1,13 +1,12 @@
 package dev.lockstep.clickhouse.session;
 
-import dev.lockstep.events.Recovery;
-import dev.lockstep.clickhouse.catalog.Release;
-
 import dev.lockstep.clickhouse.catalog.Action;
+import dev.lockstep.clickhouse.catalog.Release;
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.core.warehouse.StepExecutor.Progress;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
+import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
 import java.util.List;
@@ -71,7 +70,8 @@ final class Sending {
         if (!step.getAction().isEmpty()) {
             progress.wrote(sql);
         }
-        boolean older = step.getRecovery() == Recovery.REPLAN && server.release().before(Release.TESTED);
+        boolean older =
+                step.getRecovery() == Recovery.REPLAN && server.release().before(Release.TESTED);
         for (String statement : older ? OlderServers.statements(sql, id) : List.of(sql)) {
             read(statement);
             wrote = true;

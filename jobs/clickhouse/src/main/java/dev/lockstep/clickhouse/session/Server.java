@@ -1,7 +1,5 @@
 package dev.lockstep.clickhouse.session;
 
-import dev.lockstep.clickhouse.catalog.Release;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.query.QueryResponse;
@@ -11,6 +9,7 @@ import com.clickhouse.jdbc.ConnectionImpl;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.clickhouse.catalog.ProfileValue;
+import dev.lockstep.clickhouse.catalog.Release;
 import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Limits;
@@ -23,7 +22,6 @@ import java.io.InputStreamReader;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +38,8 @@ import org.jspecify.annotations.Nullable;
  * Statement, which would parse the SQL first and format values in its own way.
  */
 final class Server implements AutoCloseable {
-    
 
-private static final int DEFAULT_QUERY_SIZE = 262_144;
+    private static final int DEFAULT_QUERY_SIZE = 262_144;
     private static final Duration ABSENCE = Duration.ofSeconds(1);
 
     private final Endpoint endpoint;
@@ -59,7 +56,7 @@ private static final int DEFAULT_QUERY_SIZE = 262_144;
     private final Object lookingForDatabase = new Object();
     private long nextLook = System.nanoTime();
     private volatile boolean databaseExists;
- private volatile @Nullable Release release;
+    private volatile @Nullable Release release;
 
     Server(Endpoint endpoint, Map<String, String> secrets) {
         this.endpoint = endpoint;
@@ -275,12 +272,13 @@ private static final int DEFAULT_QUERY_SIZE = 262_144;
         if (found.before(Release.OLDEST)) {
             throw new WarehouseException(
                     Kind.REJECTED,
-                    "ClickHouse at %s is version %s, and Lockstep needs %s or later".formatted(endpoint.address(), found, Release.OLDEST));
+                    "ClickHouse at %s is version %s, and Lockstep needs %s or later"
+                            .formatted(endpoint.address(), found, Release.OLDEST));
         }
         return found;
     }
 
-@Override
+    @Override
     public void close() {
         HikariDataSource open = pool;
         if (open != null && !senders.isShutdown()) {
