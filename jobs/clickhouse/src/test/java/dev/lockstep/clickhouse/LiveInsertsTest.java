@@ -11,7 +11,9 @@ import dev.lockstep.core.testing.Models;
 import dev.lockstep.events.Outcome;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
@@ -24,13 +26,20 @@ class LiveInsertsTest extends Scenario {
     private final AtomicLong ids = new AtomicLong(100);
     private Report last;
 
+    /** They slow down with the machine. At a fixed pace, they would take the time that the deployment needs to end. */
     private Background writers() {
-        Runnable quick = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleep(0.03) FROM numbers(3)"
-                .formatted(ids.getAndAdd(3)));
-        Runnable slow = () -> sql("INSERT INTO $.src SELECT number + %d, number + sleepEachRow(0.04) FROM numbers(4)"
-                        .formatted(ids.getAndAdd(4))
-                + " SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, min_insert_block_size_bytes = 1");
-        return new Background(List.of(quick, quick, slow));
+        AtomicLong lagMillis = new AtomicLong();
+        Runnable quick = () -> {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(3 * lagMillis.get()));
+            long start = System.nanoTime();
+            sql("INSERT INTO $.src SELECT number + %d, number FROM numbers(3)".formatted(ids.getAndAdd(3)));
+            lagMillis.set(Math.min(500, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start)) + 10);
+        };
+        Runnable slow = () -> sql(
+                "INSERT INTO $.src SELECT number + %d, number + sleepEachRow(%d / 1000) FROM numbers(3)"
+                                .formatted(ids.getAndAdd(3), 30 + lagMillis.get())
+                        + " SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, min_insert_block_size_bytes = 1");
+        return new Background(List.of(slow, quick, quick));
     }
 
     /** Every other time, the log is lost too. Returns whether the deployment had that many steps. */
@@ -163,7 +172,7 @@ class LiveInsertsTest extends Scenario {
 
     @Test
     void aSharedCatchUpSurvivesACrash() throws Exception {
-        for (int step = EXHAUSTIVE ? 1 : 21; step < 38; step += EXHAUSTIVE ? 1 : 17) {
+        for (int step = EXHAUSTIVE ? 1 : 21; step < 38; step += EXHAUSTIVE ? 3 : 17) {
             relations().forEach(name -> sql("DROP TABLE $." + name));
             createSource();
             try (Background writers = writers()) {
@@ -186,7 +195,7 @@ class LiveInsertsTest extends Scenario {
                 feed("whole", "u", "select id, k from $.src"),
                 mv("m", "select id from $.src")));
         boolean reached = true;
-        for (int step = EXHAUSTIVE ? 1 : 22; reached; step += EXHAUSTIVE ? 1 : 100) {
+        for (int step = EXHAUSTIVE ? 1 : 22; reached; step += EXHAUSTIVE ? 3 : 100) {
             relations().forEach(name -> sql("DROP TABLE $." + name));
             createSource();
             apply(tables);

@@ -27,6 +27,8 @@ public record Views(
             Pattern.compile("--\\s*materialization_target_table\\s*:(.*)", Pattern.DOTALL);
 
     /**
+     * One view.
+     *
      * @param identity what the branch is known by. With an explicit target, the first branch's view has the model's name
      *     instead, since that must exist
      * @param source the table whose inserts fire the view. A refreshable view has none
