@@ -123,7 +123,7 @@ class AuditTest {
 
         cli.sql(project, "CREATE OR REPLACE VIEW drifting.moved AS SELECT 2 AS n");
         assertThat(cli.run("drift", project).exits(4).out())
-                .contains("drifting.moved")
+                .contains("drifting.moved  it differs from its model; to match again: ")
                 .doesNotContain("steady");
         assertThat(cli.run("drift", project, "--json").json().findValuesAsText("relation"))
                 .containsExactly("drifting.moved");

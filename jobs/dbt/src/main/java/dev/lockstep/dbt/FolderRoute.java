@@ -23,7 +23,7 @@ record FolderRoute(Invocation invocation, ProjectFile project, Target target, Un
         if (!Files.isRegularFile(folder.resolve(ProjectFile.NAME))) {
             throw new BadInput(folder.toAbsolutePath().normalize()
                     + (Files.exists(folder) ? " has no " + ProjectFile.NAME : " does not exist")
-                    + "; name a dbt project's folder, or its manifest.json");
+                    + "; name a dbt project's folder or its manifest.json, or start one with `lockstep init`");
         }
         ProjectFile project = invocation.projectFile(folder.toAbsolutePath().normalize());
         return new FolderRoute(invocation, project, invocation.target(project), reachable);

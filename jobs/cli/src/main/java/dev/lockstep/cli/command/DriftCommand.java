@@ -1,5 +1,7 @@
 package dev.lockstep.cli.command;
 
+import dev.lockstep.core.planning.Drifts;
+
 import static dev.lockstep.events.Command.APPLY;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -76,7 +78,7 @@ final class DriftCommand extends Action {
                         .map(model -> Drift.newBuilder()
                                 .setModel(model.getModel())
                                 .setRelation(model.getRelation())
-                                .setReason(model.getReason())
+                                .setReason(model.getOutcome() == Outcome.FAILED ? model.getReason() : Drifts.differs(model.getReason()))
                                 .setChanges(model.getChanges())
                                 .build())
                         .toList();

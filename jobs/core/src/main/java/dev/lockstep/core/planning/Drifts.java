@@ -53,7 +53,7 @@ public final class Drifts {
                         .build();
             }
             boolean harmless = plan.getHold() == null && plan.getSeverity() != Severity.DESTRUCTIVE;
-            return drift.setReason(observed.isEmpty() ? "the relation is gone" : plan.getReason())
+            return drift.setReason(observed.isEmpty() ? "the relation is gone" : differs(plan.getReason()))
                     .setChanges(plan.getChanges())
                     .setRepairing(harmless && repairs(model) && Desires.settled(desired))
                     .build();
@@ -61,6 +61,11 @@ public final class Drifts {
             return drift.setReason(Limits.message(String.valueOf(e.getMessage())))
                     .build();
         }
+    }
+
+    /** A plan's reason leads back to the model, so alone it would read as the opposite of what was done by hand. */
+    public static String differs(String planned) {
+        return "it differs from its model; to match again: " + planned;
     }
 
     /** Reads {@code on_drift}. */
