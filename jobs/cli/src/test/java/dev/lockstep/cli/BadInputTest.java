@@ -95,7 +95,8 @@ class BadInputTest {
     void optionsThatMakeNoSense() throws IOException {
         assertThat(refusal("--threads", "0")).contains("threads");
         assertThat(refusal("--selct", "fine")).contains("--selct", "did you mean --select");
-        assertThat(new Cli(folder).run("aply").exits(2).err()).contains("Not understood: 'aply'", "did you mean apply?");
+        assertThat(new Cli(folder).run("aply").exits(2).err())
+                .contains("Not understood: 'aply'", "did you mean apply?");
         assertThat(refusal("--topic-prefix", "mine")).contains("--kafka");
         assertThat(oneMessage(cli.run("history", "--since", "teatime"))).contains("teatime", "2026-05-01");
         assertThat(oneMessage(cli.run("sql", project, "select 1", "--jsn"))).contains("--jsn");

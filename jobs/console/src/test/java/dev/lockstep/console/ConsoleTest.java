@@ -8,16 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
-import dev.lockstep.events.ModelDefinition;
+import dev.lockstep.events.LogRecord;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -93,20 +93,13 @@ class ConsoleTest {
                 .contains("created", "class=\"build\"", "class=\"ddl\"");
     }
 
-    /** Set {@code lockstep.models} to measure another size. */
+    /** It prints the times that docs/console.md gives. */
     @Test
-    void pagesStaySmallHoweverManyModelsThereAre() {
-        int count = Integer.getInteger("lockstep.models", 1500);
-        String description = "The orders of one region, less those that were returned. ".repeat(20);
-        List<ModelDefinition> models = IntStream.range(0, count)
-                .mapToObj(index -> (index == 0
-                                ? table(name(0), 1)
-                                : table(name(index), 1, name(0), name(Math.max(0, index - 3))))
-                        .with(model -> model.setDescription(description))
-                        .build())
-                .toList();
-        String deployment = "deployment?" + TARGET + "&id="
-                + rig.pipeline.deploy(Deployments.apply(models)).id();
+    void pagesStaySmallAndQuickWithEighteenThousandModels() {
+        int count = 18_000;
+        List<LogRecord> log = LargeLog.of(count);
+        rig.records = () -> log;
+        String deployment = "deployment?" + TARGET + "&id=" + LargeLog.ID;
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("./", String.format(Locale.ROOT, "%,d created", count));
         expected.put(deployment, "of which these took longest");
@@ -118,8 +111,7 @@ class ConsoleTest {
 
         long first = System.nanoTime();
         rig.page("./");
-        System.out.printf(
-                "%d records read in %d ms%n", rig.pipeline.log().size(), (System.nanoTime() - first) / 1_000_000);
+        System.out.printf("%d records read in %d ms%n", log.size(), (System.nanoTime() - first) / 1_000_000);
         expected.forEach((address, words) -> {
             rig.page(address);
             long start = System.nanoTime();
@@ -127,6 +119,7 @@ class ConsoleTest {
             System.out.printf(
                     "%5d ms %4d kB  %s%n", (System.nanoTime() - start) / 1_000_000, page.length() / 1000, address);
             assertThat(page.contains(words)).as("%s holds %s", address, words).isTrue();
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).as(address).isLessThan(Duration.ofSeconds(30));
             assertThat(page.length()).as(address).isLessThan(1_000_000);
         });
         assertThat(Pattern.compile("name=(m\\d+)")
@@ -137,10 +130,6 @@ class ConsoleTest {
                         .group(1))
                 .as("the whole name comes first")
                 .isEqualTo("m12");
-    }
-
-    private static String name(int index) {
-        return "s" + index % 7 + ".m" + index;
     }
 
     /** Java's client does not let its caller choose the Host header. */

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 
 /** A console over the real core, which deploys to a warehouse in memory. A model's SQL there is its version. */
@@ -27,6 +28,7 @@ final class Rig implements AutoCloseable {
     final LocalPipeline pipeline = new LocalPipeline(ToyWarehouse.PROFILE, warehouse);
     final AtomicInteger reads = new AtomicInteger();
     final Console console;
+    volatile Supplier<List<LogRecord>> records = pipeline::log;
     volatile boolean unreachable;
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -99,7 +101,7 @@ final class Rig implements AutoCloseable {
             if (unreachable) {
                 throw new IOException("Kafka does not answer");
             }
-            for (List<LogRecord> log = pipeline.log(); read < log.size(); read++) {
+            for (List<LogRecord> log = records.get(); read < log.size(); read++) {
                 sink.accept(new LogEntry(0, read, log.get(read)));
             }
         }

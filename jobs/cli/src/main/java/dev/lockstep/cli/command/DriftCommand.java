@@ -1,7 +1,5 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.core.planning.Drifts;
-
 import static dev.lockstep.events.Command.APPLY;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -14,6 +12,7 @@ import dev.lockstep.cli.show.Text;
 import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
+import dev.lockstep.core.planning.Drifts;
 import dev.lockstep.core.preview.Preview;
 import dev.lockstep.core.state.TargetState;
 import dev.lockstep.core.warehouse.Profile;
@@ -78,7 +77,10 @@ final class DriftCommand extends Action {
                         .map(model -> Drift.newBuilder()
                                 .setModel(model.getModel())
                                 .setRelation(model.getRelation())
-                                .setReason(model.getOutcome() == Outcome.FAILED ? model.getReason() : Drifts.differs(model.getReason()))
+                                .setReason(
+                                        model.getOutcome() == Outcome.FAILED
+                                                ? model.getReason()
+                                                : Drifts.differs(model.getReason()))
                                 .setChanges(model.getChanges())
                                 .build())
                         .toList();
