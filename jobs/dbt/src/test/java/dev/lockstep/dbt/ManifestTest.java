@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The manifests come from {@code dbt compile} 1.11 with dbt-clickhouse, less dbt's own macros and the keys that hold
- * paths. After editing a project here, or in {@code examples}, compile its manifest again.
+ * paths. After editing a project here, or in {@code examples}, compile its manifest again. The one for
+ * Databricks, {@code lakehouse}, is written in their likeness and did not come from dbt-databricks.
  */
 class ManifestTest {
     private static final String MANIFEST = "target/manifest.json";
@@ -33,7 +34,7 @@ class ManifestTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"library, jobs/dbt/src/test/resources/projects/library", "examples, examples"})
+    @CsvSource({"library, jobs/dbt/src/test/resources/projects/library", "examples, examples", "lakehouse, examples/databricks"})
     void bothRoutesGiveTheSameModels(String manifest, String project) {
         Sample sample = Sample.copyOf(Path.of(System.getProperty("lockstep.root"), project), folder)
                 .file(MANIFEST, Sample.manifest(manifest))
