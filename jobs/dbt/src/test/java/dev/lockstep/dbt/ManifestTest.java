@@ -34,7 +34,11 @@ class ManifestTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"library, jobs/dbt/src/test/resources/projects/library", "examples, examples", "lakehouse, examples/databricks"})
+    @CsvSource({
+        "library, jobs/dbt/src/test/resources/projects/library",
+        "examples, examples",
+        "lakehouse, examples/databricks"
+    })
     void bothRoutesGiveTheSameModels(String manifest, String project) {
         Sample sample = Sample.copyOf(Path.of(System.getProperty("lockstep.root"), project), folder)
                 .file(MANIFEST, Sample.manifest(manifest))
