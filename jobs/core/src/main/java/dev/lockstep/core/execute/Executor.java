@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
@@ -20,7 +21,7 @@ import java.util.function.Consumer;
  * sequencer sends one only when its schema's DDL lane, or a data slot, is free.
  */
 public final class Executor implements AutoCloseable {
-    private static final int READERS = 8;
+    private static final int READERS = 16;
     private static final Duration STOP_AGAIN = Duration.ofMillis(200);
 
     private final Targets targets;
@@ -29,6 +30,7 @@ public final class Executor implements AutoCloseable {
     private final Map<String, Connections> connections = new ConcurrentHashMap<>();
     private final Map<String, ExecutorService> readers = new ConcurrentHashMap<>();
     private final Set<StepRef> accepted = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger running = new AtomicInteger();
     private final ExecutorService workers = Executors.newCachedThreadPool(Executor::daemon);
 
     /** {@code fatal} hears of an order that ended with no record, after which only a new owner can go on. */
@@ -63,6 +65,11 @@ public final class Executor implements AutoCloseable {
         }
     }
 
+    /** How many orders have been taken that need a warehouse, and have not ended. */
+    public int running() {
+        return running.get();
+    }
+
     /** Returns at once. Statements that are running are left to the next owner. */
     @Override
     public void close() {
@@ -84,6 +91,7 @@ public final class Executor implements AutoCloseable {
     }
 
     private void run(ExecutorService pool, Job job) {
+        running.incrementAndGet();
         pool.execute(() -> {
             try {
                 job.run();
@@ -91,6 +99,8 @@ public final class Executor implements AutoCloseable {
                 if (!pool.isShutdown()) {
                     fatal.accept(e);
                 }
+            } finally {
+                running.decrementAndGet();
             }
         });
     }

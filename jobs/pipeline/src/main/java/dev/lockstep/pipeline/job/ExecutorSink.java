@@ -50,6 +50,7 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
         private final Optional<LineageFeed> lineage;
         private final MailboxExecutor mailbox;
         private final Executor executor;
+        private final Crowding crowding = new Crowding();
         private volatile boolean closed;
 
         Writer(LogWriter writer, Optional<LineageFeed> lineage, Targets targets, MailboxExecutor mailbox) {
@@ -79,7 +80,7 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of a failure.
         public void log(LogRecord record) {
-            writer.log(record, (place, failure) -> {
+            writer.log(record, crowding.crowded(executor.running()), (place, failure) -> {
                 if (failure != null) {
                     fail(failure);
                 }

@@ -8,7 +8,6 @@ import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.ModelFinished;
 import dev.lockstep.events.Notice;
 import dev.lockstep.events.Published;
-import dev.lockstep.events.StepEnded;
 import dev.lockstep.events.Verdict;
 import java.time.Duration;
 import java.util.concurrent.Future;
@@ -46,6 +45,11 @@ public final class LogWriter implements AutoCloseable {
     }
 
     public Future<RecordMetadata> log(LogRecord record, Callback callback) {
+        return log(record, false, callback);
+    }
+
+    /** With {@code unhurried}, the record waits for company for as long as any may. */
+    public Future<RecordMetadata> log(LogRecord record, boolean unhurried, Callback callback) {
         byte[] key = record.getTarget().getBytes(UTF_8);
         // Pinned to the count at the start, so that partitions added meanwhile cannot split a target's records.
         int partition = Math.floorMod(record.getTarget().hashCode(), partitions);
@@ -56,7 +60,7 @@ public final class LogWriter implements AutoCloseable {
             entry.headers().add(VERDICT, new byte[0]);
         }
         Future<RecordMetadata> sent = producer.send(entry, callback);
-        pacer.sendWithin(patience(record.getBody()));
+        pacer.sendWithin(unhurried ? Pacer.LONGEST : patience(record.getBody()));
         return sent;
     }
 
@@ -80,11 +84,8 @@ public final class LogWriter implements AutoCloseable {
         producer.close(Duration.ZERO);
     }
 
-    /** Nothing waits for a notice. A step's end may wait for a fraction of the step's own time. */
+    /** Nothing waits for a notice. */
     private static Duration patience(Object body) {
-        if (body instanceof StepEnded ended) {
-            return Duration.ofMillis(ended.getMillis()).dividedBy(4);
-        }
         if (body instanceof ModelFinished) {
             // Unchanged models finish by the thousand.
             return Duration.ofMillis(3);

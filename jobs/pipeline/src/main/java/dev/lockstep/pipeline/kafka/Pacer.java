@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pacer implements AutoCloseable {
     /** The producer's own {@code linger.ms}. */
-    static final Duration LONGEST = Duration.ofMillis(20);
+    static final Duration LONGEST = Duration.ofMillis(30);
 
     private final Producer<?, ?> producer;
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
