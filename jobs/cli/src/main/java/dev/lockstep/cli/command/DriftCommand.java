@@ -9,8 +9,8 @@ import dev.lockstep.cli.show.Results;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
-import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Exit;
+import dev.lockstep.cli.work.Previewer;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.planning.Drifts;
 import dev.lockstep.core.preview.Preview;
@@ -70,7 +70,7 @@ final class DriftCommand extends Action {
                                 .add(
                                         "the log holds no deployment to this target, so the warehouse is compared with the project as it is now"));
         Project current = workspace.read(project.path(), project.read(workspace, List.of(), List.of()));
-        return new Deployer(workspace)
+        return new Previewer(workspace)
                 .plan(current, new DeployOptions().of(APPLY)).models().stream()
                         .filter(model -> !List.of(Outcome.UNCHANGED, Outcome.ADOPTED, Outcome.SKIPPED)
                                 .contains(model.getOutcome()))

@@ -4,8 +4,8 @@ import static dev.lockstep.events.Command.APPLY;
 import static dev.lockstep.events.Command.RUN;
 
 import dev.lockstep.cli.show.Markdown;
-import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Exit;
+import dev.lockstep.cli.work.Previewer;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
@@ -52,15 +52,15 @@ final class PlanCommand extends Action {
         }
         DeploymentOptions chosen = options.of(run ? RUN : APPLY);
         Project project = models.read(workspace, chosen.getCommand());
-        Deployer deployer = new Deployer(workspace);
-        Report report = deployer.plan(project, chosen);
+        Previewer previewer = new Previewer(workspace);
+        Report report = previewer.plan(project, chosen);
         if (format == Format.MARKDOWN) {
             workspace
                     .screen()
                     .print(Markdown.plan(
-                            project.profile().target(), deployer.arranged(project, report), report.result()));
+                            project.profile().target(), previewer.arranged(project, report), report.result()));
         } else {
-            deployer.show(project, report);
+            previewer.show(project, report);
         }
         return Exit.of(report.result().getOutcome());
     }

@@ -5,12 +5,15 @@ import static dev.lockstep.events.Command.APPLY;
 import dev.lockstep.cli.audit.Recall;
 import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
+import dev.lockstep.cli.work.Credentials;
+import dev.lockstep.cli.work.Credentials.Owner;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Requesters;
 import dev.lockstep.cli.work.Requests;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.report.Report;
+import dev.lockstep.core.state.TargetState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,33 +41,41 @@ abstract class RequestCommand extends Action {
         return Exit.of(send(workspace, project.last(words)).result().getOutcome());
     }
 
-    final Requests to(Workspace workspace, String target, String id) throws Exception {
+    /** {@code owner} is empty for a request that sends the warehouse nothing. */
+    final Requests to(Workspace workspace, String target, String id, Optional<Owner> owner) throws Exception {
         Optional<String> named = project.namedTarget(workspace);
-        if (named.isPresent()) {
-            if (!named.get().equals(target)) {
-                throw new BadInput(id + " belongs to " + target + ", and the project's target is " + named.get());
-            }
-            workspace.register(project.profile(workspace));
+        if (named.isPresent() && !named.get().equals(target)) {
+            throw new BadInput(id + " belongs to " + target + ", and the project's target is " + named.get());
+        }
+        Credentials credentials = new Credentials(workspace, target);
+        if (owner.isPresent() && named.isPresent()) {
+            credentials.give(project.profile(workspace), owner.get());
+        } else if (owner.isPresent()) {
+            credentials.restore(owner.get());
         }
         return new Requests(workspace, target, Requesters.of(workspace.environment()));
     }
 
-    final Requests toOwnerOf(Workspace workspace, String id) throws Exception {
-        String target = workspace.present().fold().targets().entrySet().stream()
-                .filter(entry -> entry.getValue().requests().get(id).isPresent()
-                        || !entry.getValue().desires().held(id).isEmpty())
-                .map(Map.Entry::getKey)
-                .findFirst()
-                .orElseThrow(
-                        () -> new BadInput("nothing with the id " + id + " is running or held; see `lockstep status`"));
-        return to(workspace, target, id);
+    /** Finds the deployment that is running or the change that is held. */
+    final Requests toOwnerOf(Workspace workspace, String id, boolean releases) throws Exception {
+        for (Map.Entry<String, TargetState> target :
+                workspace.present().fold().targets().entrySet()) {
+            Optional<Owner> running = target.getValue().requests().get(id).map(Owner::of);
+            Optional<Owner> holding = target.getValue().desires().held(id).stream()
+                    .findFirst()
+                    .map(held -> new Owner(held.getProject(), held.getEnvironment()));
+            if (running.isPresent() || holding.isPresent()) {
+                return to(workspace, target.getKey(), id, running.or(() -> holding.filter(owner -> releases)));
+            }
+        }
+        throw new BadInput("nothing with the id " + id + " is running or held; see `lockstep status`");
     }
 
     @Command(name = "approve", description = "Release a held changeset, or all that a deployment holds.")
     static final class Approve extends RequestCommand {
         @Override
         Report send(Workspace workspace, String id) throws Exception {
-            return toOwnerOf(workspace, id).approve(id);
+            return toOwnerOf(workspace, id, true).approve(id);
         }
     }
 
@@ -72,7 +83,7 @@ abstract class RequestCommand extends Action {
     static final class Cancel extends RequestCommand {
         @Override
         Report send(Workspace workspace, String id) throws Exception {
-            return toOwnerOf(workspace, id).cancel(id);
+            return toOwnerOf(workspace, id, false).cancel(id);
         }
     }
 
@@ -90,7 +101,8 @@ abstract class RequestCommand extends Action {
                     .forEach(warning -> workspace
                             .screen()
                             .remark(Text.of(Style.YELLOW, "warning: ").add(warning)));
-            return to(workspace, found.target(), id).deploy(found.deployment());
+            return to(workspace, found.target(), id, Optional.of(Owner.of(found.deployment())))
+                    .deploy(found.deployment());
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.cli.command;
 import dev.lockstep.cli.show.Documents;
 import dev.lockstep.cli.show.Screen;
 import dev.lockstep.cli.stack.Stack;
+import dev.lockstep.cli.work.Credentials;
 import dev.lockstep.cli.work.Exit;
 import dev.lockstep.cli.work.Workspace;
 import dev.lockstep.core.warehouse.Profile;
@@ -23,7 +24,7 @@ final class UpCommand extends Action {
                 ? Optional.of(project.profile(workspace))
                 : Optional.empty();
         if (profile.isPresent()) {
-            workspace.register(profile.get());
+            new Credentials(workspace, profile.get().target()).offer(profile.get());
         }
         Screen screen = workspace.screen();
         String bootstrap = workspace.pipeline().bootstrap();

@@ -5,6 +5,7 @@ import dev.lockstep.cli.show.Style;
 import dev.lockstep.cli.show.Text;
 import dev.lockstep.cli.work.Deployer;
 import dev.lockstep.cli.work.Interruption;
+import dev.lockstep.cli.work.Previewer;
 import dev.lockstep.cli.work.Requesters;
 import dev.lockstep.cli.work.Scripts;
 import dev.lockstep.cli.work.Workspace;
@@ -124,9 +125,9 @@ public final class Stage {
     Report plan() throws IOException, InterruptedException, WarehouseException {
         typed("lockstep plan");
         Project current = read();
-        Report report = new Deployer(workspace)
+        Report report = new Previewer(workspace)
                 .plan(current, DeploymentOptions.newBuilder().build());
-        new Deployer(workspace).show(current, report);
+        new Previewer(workspace).show(current, report);
         return report;
     }
 

@@ -26,6 +26,8 @@ final class Line implements Closeable {
     enum Request {
         /** Followed by a service's name. Replies with its address, once it is ready. */
         START,
+        /** Followed by a target and a hash of its profile. Replies whether the job may have that one. */
+        CLAIM,
         /** Stay when the last command has left. */
         KEEP,
         STOP,

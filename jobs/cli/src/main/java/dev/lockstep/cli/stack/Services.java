@@ -182,7 +182,7 @@ final class Services {
 
     private Running kafka() throws IOException {
         if (!EmbeddedKafka.stoppedCleanly(home.data(Service.KAFKA))) {
-            // A checkpoint may be ahead of what reached the disk.
+            // A record can be read in the moment before it reaches the disk, so a checkpoint may be ahead of the log.
             EmbeddedFlink.discardCheckpoints(home.data(Service.FLINK));
         }
         KafkaLogin login = new KafkaLogin();

@@ -2,6 +2,7 @@ package dev.lockstep.cli.stack;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.embedded.ChildJvm;
 import dev.lockstep.embedded.Loopback;
@@ -82,6 +83,12 @@ public final class Stack implements AutoCloseable {
     /** Opens the console, and gives its address. */
     public String console() throws IOException {
         return Objects.requireNonNull(start(Service.CONSOLE).get("address"));
+    }
+
+    /** Keeps other profiles for the target out until this is closed. False while another command has one. */
+    public boolean claim(String target, Profile profile) throws IOException {
+        String hash = Hashes.of(profile.settings().texts(), profile.secrets());
+        return Boolean.parseBoolean(ask(Line.Request.CLAIM.name(), target, hash).get("free"));
     }
 
     /** Has the stack outlive its commands. False when it did already. */

@@ -34,6 +34,7 @@ public final class StackProcess {
 
     private final Home home;
     private final Services services;
+    private final Claims claims = new Claims();
     private final String setting;
     private final String token = UUID.randomUUID().toString();
     private final CompletableFuture<String> end = new CompletableFuture<>();
@@ -110,6 +111,7 @@ public final class StackProcess {
             try {
                 converse(line);
             } finally {
+                claims.release(line);
                 stopping = count(-1);
             }
             line.reply(Map.of("stopping", Boolean.toString(stopping)));
@@ -125,6 +127,7 @@ public final class StackProcess {
             Line.Request request = Line.Request.valueOf(line.hear());
             switch (request) {
                 case START -> start(Service.valueOf(line.hear()), line);
+                case CLAIM -> line.reply(Map.of("free", Boolean.toString(claims.take(line, line.hear(), line.hear()))));
                 case KEEP -> line.reply(Map.of("already", Boolean.toString(keep())));
                 case PING -> {
                     services.revive();

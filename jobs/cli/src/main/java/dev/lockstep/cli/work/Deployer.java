@@ -1,102 +1,27 @@
 package dev.lockstep.cli.work;
 
-import dev.lockstep.cli.show.Reports;
-import dev.lockstep.cli.show.Spinner;
 import dev.lockstep.core.admit.Deployment;
-import dev.lockstep.core.model.Names;
-import dev.lockstep.core.preview.Preview;
 import dev.lockstep.core.report.Report;
-import dev.lockstep.core.state.TargetState;
-import dev.lockstep.core.warehouse.Profile;
-import dev.lockstep.core.warehouse.Session;
 import dev.lockstep.core.warehouse.Warehouse;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.dbt.Project;
-import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.DeploymentOptions;
-import dev.lockstep.events.ModelResult;
-import dev.lockstep.events.Outcome;
-import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Requester;
-import dev.lockstep.history.Edits;
-import dev.lockstep.history.Fold;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** Takes a project to its warehouse, or shows what that would do. */
-public final class Deployer {
-    private final Workspace workspace;
-    private @Nullable Fold fold;
-
-    public Deployer(Workspace workspace) {
-        this.workspace = workspace;
-    }
-
-    /** Needs neither Kafka nor Flink, and prints nothing. */
-    public Report plan(Project project, DeploymentOptions options)
-            throws IOException, InterruptedException, WarehouseException {
-        Profile profile = project.profile();
-        Deployment deployment = checked(project, options);
-        Session session = workspace.connect(profile);
-        try (Spinner waiting = Spinner.of(workspace.screen(), "Planning")) {
-            return Preview.of(
-                    deployment,
-                    known(profile.target()),
-                    Warehouse.of(profile.type()).planner(),
-                    session);
-        }
-    }
-
-    public void show(Project project, Report plan) throws IOException {
-        Reports.plan(
-                workspace.screen(), project.profile().target(), plan, arranged(project, plan), workspace.verbose());
-    }
-
-    /** In the project's order: models are planned side by side, and a plan should read the same each time. */
-    public List<ModelResult> arranged(Project project, Report plan) throws IOException {
-        String target = project.profile().target();
-        Map<RelationName, ModelResult> results = new TreeMap<>(Names.ORDER);
-        plan.models().forEach(result -> results.put(result.getRelation(), result));
-        // The warehouse holds a query respelled, or not at all, and the log holds it as written.
-        List<ModelResult> models = new ArrayList<>();
-        for (DeploymentModel entry : project.models()) {
-            ModelResult result = results.remove(entry.getModel().getRelation());
-            if (result != null) {
-                models.add(
-                        isEdited(result) ? Edits.withQueryAsWritten(result, known(target), entry.getModel()) : result);
-            }
-        }
-        models.addAll(results.values());
-        return models;
-    }
-
+/** Takes a project to its warehouse. */
+public record Deployer(Workspace workspace) {
     /** Shows progress, and returns when the deployment has ended. */
     public Report deploy(Project project, DeploymentOptions options, Requester requester)
             throws IOException, InterruptedException, WarehouseException {
         String target = project.profile().target();
-        Deployment deployment = checked(project, options);
-        workspace.register(project.profile());
+        Deployment deployment = deployment(project, options);
+        new Credentials(workspace, target).give(project.profile(), Credentials.Owner.of(deployment));
         return new Requests(workspace, target, requester).deploy(deployment);
     }
 
-    /** A plan starts no Kafka, so it has the log only while the embedded pipeline is up. */
-    private TargetState known(String target) throws IOException {
-        if (fold == null) {
-            fold = workspace.isUp() ? workspace.present().fold() : new Fold();
-        }
-        return fold.of(target);
-    }
-
-    private static boolean isEdited(ModelResult result) {
-        return Set.of(Outcome.ALTERED, Outcome.REBUILT, Outcome.HELD).contains(result.getOutcome());
-    }
-
-    private static Deployment checked(Project project, DeploymentOptions options) {
+    /** Throws for what admit would refuse, before anything has been started. */
+    static Deployment deployment(Project project, DeploymentOptions options) {
         Deployment deployment = new Deployment(
                 project.name(),
                 DeploymentOptions.newBuilder(options)

@@ -18,7 +18,6 @@ import dev.lockstep.embedded.Engines;
 import dev.lockstep.history.Present;
 import dev.lockstep.pipeline.client.PipelineClient;
 import dev.lockstep.pipeline.kafka.Topics;
-import dev.lockstep.pipeline.profiles.TargetFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -118,12 +117,8 @@ public final class Workspace implements AutoCloseable {
         return session;
     }
 
-    /** Checks the connection, and gives the embedded job this profile. A deployed job has its own. */
-    public void register(Profile profile) throws IOException, WarehouseException {
-        if (deployed.isEmpty()) {
-            connect(profile);
-            TargetFiles.write(home.create().targets(), profile.target(), reach(profile));
-        }
+    boolean isEmbedded() {
+        return deployed.isEmpty();
     }
 
     /** Starts the embedded pipeline, unless a deployed one is named. */
@@ -194,7 +189,8 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
-    private Profile reach(Profile profile) throws IOException {
+    /** The profile with the address of an embedded warehouse, which this starts. */
+    Profile reach(Profile profile) throws IOException {
         if (!profile.embedded()) {
             return profile;
         }
