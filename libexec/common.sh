@@ -12,7 +12,7 @@ esac
 export LOCKSTEP_CACHE="$cache"
 
 # A clone has sources, and runs what was built from them. A release has only the jars.
-if [ -d "${root:?}/jobs" ]; then
+if [ -f "${root:?}/libexec/build" ]; then
   clone=yes
   target=$root/jobs/cli/target
   classpath=$target/lockstep-cli.jar:$target/lib/*
@@ -36,10 +36,17 @@ require_java() {
 # Two commands may start together. The link at $1 names the process that is at work, and $1.draft is its own.
 take_turn() {
   turn=$1
+  waits=0
+  misses=0
   until ln -s $$ "$turn" 2>/dev/null; do
-    if worker=$(readlink "$turn") && ! kill -0 "$worker" 2>/dev/null; then
-      rm -f "$turn"
+    if ! worker=$(readlink "$turn"); then
+      misses=$((misses + 1))
+      [ "$misses" -lt 10 ] || fail "cannot make a symbolic link in ${turn%/*}"
+    elif [ "$worker" = $$ ] || ! kill -0 "$worker" 2>/dev/null; then
+      rm -f "$turn" || fail "cannot remove $turn"
     else
+      waits=$((waits + 1))
+      [ "$waits" != 5 ] || echo "Waiting for process $worker; if that is not Lockstep, delete $turn" >&2
       sleep 1
     fi
   done

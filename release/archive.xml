@@ -23,6 +23,7 @@
       <includes>
         <include>*.md</include>
         <include>LICENSE</include>
+        <include>docker-compose.yml</include>
         <include>libexec/common.sh</include>
         <include>libexec/classes.gz</include>
         <include>deploy/**</include>

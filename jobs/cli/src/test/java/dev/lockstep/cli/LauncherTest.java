@@ -74,6 +74,15 @@ class LauncherTest {
     }
 
     @Test
+    void aCacheThatTakesNoLinkStopsNoCommand() throws Exception {
+        launch("status").exits(3);
+        program("ln", "exit 1");
+        java("17.0.16");
+
+        assertThat(launch("status").exits(3).err()).contains("cannot make a symbolic link");
+    }
+
+    @Test
     void anOldJavaIsNamedBeforeAnythingIsBuilt() throws Exception {
         java("1.8.0_392");
 

@@ -7,7 +7,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -95,16 +94,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            process.getOutputStream().close();
-            process.waitFor(5, TimeUnit.SECONDS);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            kill();
-        }
+        ChildJvm.stop(process, Duration.ofSeconds(5));
     }
 
     /** The server of a process that was killed outlives it by a moment. */
@@ -144,6 +134,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         "-XX:-UsePerfData",
+                        "--enable-native-access=ALL-UNNAMED",
                         "-cp",
                         origin(ClickHouseProcess.class) + File.pathSeparator + origin(NativeLibrary.class),
                         ClickHouseProcess.class.getName(),
@@ -176,7 +167,12 @@ public final class EmbeddedClickHouse implements AutoCloseable {
             if (process.waitFor(10, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
                 String output = new String(Files.readAllBytes(output(data)), UTF_8);
                 throw new IOException("the embedded ClickHouse did not start: "
-                        + output.strip().lines().findFirst().orElse("it gave no reason") + " (see " + output(data)
+                        + output.strip()
+                                .lines()
+                                .filter(line -> !line.startsWith("Picked up "))
+                                .findFirst()
+                                .orElse("it gave no reason")
+                        + " (see " + output(data)
                         + ")");
             }
         }

@@ -3,10 +3,9 @@ package dev.lockstep.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /**
  * The local stand-in for a Databricks SQL warehouse, in a child process that ends with this one. It has a
@@ -83,15 +82,6 @@ public final class EmbeddedDatabricks implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            process.getOutputStream().close();
-            process.waitFor(10, TimeUnit.SECONDS);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            process.destroyForcibly().onExit().join();
-        }
+        ChildJvm.stop(process, Duration.ofSeconds(10));
     }
 }

@@ -57,7 +57,7 @@ public final class EmbeddedKafka implements AutoCloseable {
         return new EmbeddedKafka(server, broker);
     }
 
-    /** False after a crash, which may have been a power cut that took the newest records along. Ask before starting. */
+    /** False after a crash. Ask before starting. */
     public static boolean stoppedCleanly(Path folder) {
         return Files.exists(folder.resolve(".kafka_cleanshutdown"));
     }
