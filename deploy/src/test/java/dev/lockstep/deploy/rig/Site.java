@@ -107,7 +107,7 @@ public final class Site implements AutoCloseable {
 
     /** Whether the request has ended, by what the log holds now. */
     public boolean ended(Report report) {
-        deployer.follow(report, Duration.ofMillis(20));
+        deployer.poll(Duration.ofMillis(20)).forEach(entry -> report.accept(entry.record()));
         return report.ended();
     }
 

@@ -119,7 +119,7 @@ class ConsoleTest {
             System.out.printf(
                     "%5d ms %4d kB  %s%n", (System.nanoTime() - start) / 1_000_000, page.length() / 1000, address);
             assertThat(page.contains(words)).as("%s holds %s", address, words).isTrue();
-            assertThat(Duration.ofNanos(System.nanoTime() - start)).as(address).isLessThan(Duration.ofSeconds(30));
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).as(address).isLessThan(Duration.ofSeconds(5));
             assertThat(page.length()).as(address).isLessThan(1_000_000);
         });
         assertThat(Pattern.compile("name=(m\\d+)")

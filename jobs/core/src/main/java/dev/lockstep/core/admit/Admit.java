@@ -166,6 +166,10 @@ public final class Admit {
         if (usedIds.get(request.getId()).isPresent()) {
             throw new BadInput("the request " + request.getId() + " was admitted before, so this copy changes nothing");
         }
+        if (input.value().length > Limits.SQL_BYTES) {
+            throw new BadInput(
+                    "the request, with its project's hooks, is over the limit of " + (Limits.SQL_BYTES >> 20) + " MiB");
+        }
         List<LogRecord> log = new ArrayList<>();
         Object ruling = request.getBody();
         if (ruling instanceof Approval approval) {
@@ -184,7 +188,13 @@ public final class Admit {
             ruling = new DeploymentAdmitted(
                     closing.getProject(), deployment.options(), closing.getRequester(), admitted);
         }
-        log.add(entry(request.getTarget(), new Verdict(request.getId(), input.origin(), ruling)));
+        LogRecord verdict = entry(request.getTarget(), new Verdict(request.getId(), input.origin(), ruling));
+        // The whole graph is in this one record, and one that Kafka refused would restart the job again and again.
+        if (Codec.LOG.encode(verdict).length > Limits.RECORD_BYTES / 2) {
+            throw new BadInput("the names of the models and their parents are over the limit of "
+                    + (Limits.RECORD_BYTES >> 21) + " MiB");
+        }
+        log.add(verdict);
         return log;
     }
 

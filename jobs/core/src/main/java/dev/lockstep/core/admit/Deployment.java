@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole deployment, as a sender has it before it is sent and as admit has it once it has arrived. */
@@ -77,7 +76,6 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
                                 .map(relation -> Names.of(Objects.requireNonNull(byRelation.get(relation))
                                         .getModel()))
                                 .collect(joining(" -> "))));
-        checkGraphSize(after);
         List<AdmittedModel> admitted = new ArrayList<>();
         for (RelationName relation : sorted) {
             DeploymentModel entry = Objects.requireNonNull(byRelation.get(relation));
@@ -123,18 +121,6 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
         first.addAll(Dependencies.ofTests(model));
         first.remove(model.getRelation());
         return first;
-    }
-
-    /** The whole graph goes into one record of the log. */
-    private static void checkGraphSize(Map<RelationName, Set<RelationName>> after) {
-        long size = after.entrySet().stream()
-                .flatMap(entry -> Stream.concat(Stream.of(entry.getKey()), entry.getValue().stream()))
-                .mapToLong(relation -> Names.of(relation).getBytes(UTF_8).length)
-                .sum();
-        if (size > Limits.RECORD_BYTES / 3) {
-            throw new BadInput("the names of the models and their parents are over the limit of "
-                    + ((Limits.RECORD_BYTES / 3) >> 20) + " MiB");
-        }
     }
 
     private void checkOptions() {

@@ -15,6 +15,7 @@ import dev.lockstep.events.AdmittedModel;
 import dev.lockstep.events.DataTest;
 import dev.lockstep.events.DeadLetter;
 import dev.lockstep.events.DeploymentAdmitted;
+import dev.lockstep.events.DeploymentOptions;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Origin;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class AdmitTest {
@@ -109,6 +111,24 @@ class AdmitTest {
                 "on_drift must be report or repair");
         assertRefused(records("d", Models.table("s." + "a".repeat(2000), "1").build()), "longer than 1024 characters");
         assertRefused(records("no spaces"), "a request's id must be");
+    }
+
+    @Test
+    void nothingIsAdmittedThatKafkaWouldRefuse() {
+        DeploymentOptions hooked = DeploymentOptions.newBuilder()
+                .setOnRunEnd(List.of("x".repeat(Limits.SQL_BYTES)))
+                .build();
+        assertRefused(
+                new Deployment("p", hooked, Deployments.apply(A).models()).records("d", TARGET, REQUESTER),
+                "over the limit of 8 MiB");
+        assertRefused(
+                records(
+                        "d",
+                        IntStream.range(0, 25_000)
+                                .mapToObj(number -> Models.table("s." + "m".repeat(1000) + number, "1")
+                                        .build())
+                                .toArray(ModelDefinition[]::new)),
+                "over the limit of 48 MiB");
     }
 
     @Test

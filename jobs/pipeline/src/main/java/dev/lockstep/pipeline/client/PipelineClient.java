@@ -62,15 +62,6 @@ public final class PipelineClient implements AutoCloseable {
         return request(target, new Cancellation(deployment, requester));
     }
 
-    /** Feeds the next records to the report, waiting no longer than the timeout. True when the report has changed. */
-    public boolean follow(Report report, Duration timeout) {
-        boolean changed = false;
-        for (LogEntry entry : poll(timeout)) {
-            changed |= report.accept(entry.record());
-        }
-        return changed;
-    }
-
     public List<LogEntry> poll(Duration timeout) {
         return call(topics, () -> reader.poll(timeout));
     }

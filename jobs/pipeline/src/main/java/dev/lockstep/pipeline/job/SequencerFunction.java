@@ -42,6 +42,7 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     private transient Framing framing;
     private transient KeyedStore store;
     private transient Targets targets;
+    private transient long logLength;
     private transient Epoch epoch;
     private transient Map<String, Optional<Target>> live;
     private transient Deque<Dispatch> orders;
@@ -70,11 +71,10 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
     public void open(OpenContext context) {
         store = new KeyedStore(getRuntimeContext());
         targets = new JobProfiles(Path.of(profiles));
+        logLength = LogReader.length(topics);
         // The log's length only grows, whereas Flink's attempt number starts again when the JobManager is replaced.
         epoch = Epochs.next(
-                generation,
-                LogReader.length(topics),
-                getRuntimeContext().getTaskInfo().getAttemptNumber());
+                generation, logLength, getRuntimeContext().getTaskInfo().getAttemptNumber());
         framing = new Framing(topics);
         live = new HashMap<>();
         orders = new ArrayDeque<>();
@@ -132,13 +132,16 @@ final class SequencerFunction extends KeyedProcessFunction<String, Raw, Tuple2<S
             LOG.error("Ignoring the log's records for {}: {}", name, e.getMessage());
             return Optional.empty();
         }
-        Sequencer sequencer = new Sequencer(
-                name,
-                new TargetState(store, store.read()),
-                epoch,
-                warehouse.planner(),
-                Sequencer.Mode.EXECUTE,
-                orders::add);
+        TargetState state = new TargetState(store, store.read());
+        if (state.offset() >= logLength) {
+            // The fold would take each new record for a repeat, and the target would wait for ever.
+            throw new SuppressRestartsException(
+                    new IllegalStateException(
+                            topics.log()
+                                    + " has lost records that the checkpoint has seen; restore the topic, or start the job with no state"));
+        }
+        Sequencer sequencer =
+                new Sequencer(name, state, epoch, warehouse.planner(), Sequencer.Mode.EXECUTE, orders::add);
         return Optional.of(new Target(
                 warehouse,
                 sequencer,

@@ -14,13 +14,18 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Creates missing topics, and refuses those on which requests would lose their order or the log its past. */
 final class TopicSetup {
     private static final int CHANGESET_PARTITIONS = 4;
+
+    private static final String REMEDY =
+            ". Restore the topic, or start a new log under another prefix (or in a new --home): the marks in the warehouse let it carry on";
 
     private final Topics topics;
 
@@ -31,6 +36,7 @@ final class TopicSetup {
     void run() {
         try (Admin admin = topics.admin()) {
             Set<String> existing = Replies.await(admin.listTopics().names());
+            checkLogIsThere(admin, existing);
             create(admin, existing);
             if (existing.contains(topics.modelConfig())) {
                 checkRequests(admin);
@@ -44,6 +50,29 @@ final class TopicSetup {
         } catch (KafkaException e) {
             throw Replies.explain(topics, e);
         }
+    }
+
+    /** With a new log, every request that Kafka still holds would be carried out again. A notice proves an old one. */
+    private void checkLogIsThere(Admin admin, Set<String> existing) {
+        if (existing.contains(topics.changesets())
+                && written(admin, topics.changesets())
+                && !(existing.contains(topics.log()) && written(admin, topics.log()))) {
+            throw new BadInput(topics.log() + " is missing or empty, though this pipeline has run" + REMEDY);
+        }
+    }
+
+    private static boolean written(Admin admin, String name) {
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        for (int partition = partitions(admin, name) - 1; partition >= 0; partition--) {
+            ends.put(new TopicPartition(name, partition), OffsetSpec.latest());
+        }
+        return Replies.await(admin.listOffsets(ends).all()).values().stream().anyMatch(end -> end.offset() > 0);
+    }
+
+    private static int partitions(Admin admin, String name) {
+        return Replies.await(admin.describeTopics(List.of(name)).allTopicNames()).values().stream()
+                .mapToInt(topic -> topic.partitions().size())
+                .sum();
     }
 
     private void create(Admin admin, Set<String> existing) {
@@ -75,9 +104,7 @@ final class TopicSetup {
 
     private void checkRequests(Admin admin) {
         String name = topics.modelConfig();
-        int partitions = Replies.await(admin.describeTopics(List.of(name)).allTopicNames()).values().stream()
-                .mapToInt(topic -> topic.partitions().size())
-                .sum();
+        int partitions = partitions(admin, name);
         if (partitions != 1) {
             throw new BadInput(name + " has " + partitions + " partitions, so requests would have no single order."
                     + " Delete the topic and let the job create it again; the log keeps all that was admitted");
@@ -85,7 +112,7 @@ final class TopicSetup {
     }
 
     /** A record that its topic will not take would stop the job again at each restart. */
-    private static void checkRecordSize(Admin admin, String name) {
+    private void checkRecordSize(Admin admin, String name) {
         String limit = config(admin, name).get("max.message.bytes").value();
         if (Integer.parseInt(limit) < Limits.RECORD_BYTES) {
             throw misconfigured(
@@ -103,9 +130,10 @@ final class TopicSetup {
                 Replies.await(admin.describeConfigs(List.of(resource)).all()).get(resource));
     }
 
-    private static BadInput misconfigured(String name, String key, String found, String wanted, String harm) {
+    private BadInput misconfigured(String name, String key, String found, String wanted, String harm) {
         return new BadInput(name + " has " + key + "=" + found + ", so Kafka would " + harm
-                + ". Mend it with: kafka-configs --alter --topic " + name + " --add-config " + key + "=" + wanted);
+                + ". Mend it with: kafka-configs --bootstrap-server " + topics.bootstrap() + " --alter --topic " + name
+                + " --add-config " + key + "=" + wanted);
     }
 
     private void checkLog(Admin admin) {
@@ -118,15 +146,14 @@ final class TopicSetup {
                 throw misconfigured(name, key, config.get(key).value(), value, "remove history from it");
             }
         });
-        String remedy =
-                ". Restore the topic, or start a new log under another prefix: the marks in the warehouse let it carry on";
+
         try (LogReader reader = new LogReader(topics)) {
             if (reader.truncated()) {
-                throw new BadInput(name + " has lost its beginning" + remedy);
+                throw new BadInput(name + " has lost its beginning" + REMEDY);
             }
             reader.writtenWith().filter(count -> count != reader.partitions()).ifPresent(count -> {
                 throw new BadInput(name + " has " + reader.partitions() + " partitions and was written with " + count
-                        + ", so a target's records would lose their order" + remedy);
+                        + ", so a target's records would lose their order" + REMEDY);
             });
         }
     }

@@ -17,6 +17,7 @@ import dev.lockstep.events.CatalogChange;
 import dev.lockstep.events.Claimed;
 import dev.lockstep.events.DeadLetter;
 import dev.lockstep.events.DeploymentOutcome;
+import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Drift;
 import dev.lockstep.events.ModelDefined;
 import dev.lockstep.events.Outcome;
@@ -100,6 +101,26 @@ class JobTest extends RunningJob {
         assertThat(count(StepStarted.class)).isEqualTo(steps);
         assertThat(count(Verdict.class)).as("no request is judged twice").isEqualTo(4);
         assertThat(count(ModelDefined.class)).as("a definition is logged once").isEqualTo(2);
+    }
+
+    @Test
+    void aCheckpointThatIsAheadOfTheLogIsNotWaitedOn() throws Exception {
+        try (EmbeddedFlink flink = start(1, Map.of())) {
+            deploy(Deployments.apply(BASE));
+        }
+        topics = Broker.emptied(topics.prefix());
+        topics.ensure();
+
+        try (EmbeddedFlink flink = EmbeddedFlink.start(folder.resolve("flink"))) {
+            CompletableFuture<String> end =
+                    flink.run(environment -> LockstepJob.assemble(environment, topics, folder.resolve("profiles")));
+            Broker.submit(topics, ToyService.TARGET, Deployments.apply(BASE));
+
+            // If the job stops while it is starting, the embedded Flink tries again without the checkpoint.
+            Awaitility.await()
+                    .atMost(Broker.PATIENCE)
+                    .until(() -> end.getNow("").contains("has lost records") || count(DeploymentResult.class) == 1);
+        }
     }
 
     @Test

@@ -98,7 +98,7 @@ public final class Broker {
                     .pollInterval(Duration.ofMillis(1))
                     .atMost(PATIENCE)
                     .until(() -> {
-                        client.follow(report, Duration.ofMillis(100));
+                        client.poll(Duration.ofMillis(100)).forEach(entry -> report.accept(entry.record()));
                         return report.ended();
                     });
         }

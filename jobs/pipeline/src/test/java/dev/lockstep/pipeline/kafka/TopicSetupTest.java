@@ -76,6 +76,24 @@ class TopicSetupTest {
     }
 
     @Test
+    void refusesToReplaceALogThatWasDeleted() {
+        topics.ensure();
+        writeToLog();
+        Broker.send(topics, topics.changesets(), new byte[1]);
+        topics.ensure();
+        try (Admin admin = topics.admin()) {
+            Replies.await(admin.deleteTopics(List.of(topics.log())).all());
+            Awaitility.await()
+                    .atMost(Broker.PATIENCE)
+                    .until(() -> !Replies.await(admin.listTopics().names()).contains(topics.log()));
+        }
+
+        assertRefused("is missing or empty, though this pipeline has run");
+        create(new NewTopic(topics.log(), 1, (short) 1));
+        assertRefused("is missing or empty, though this pipeline has run");
+    }
+
+    @Test
     void refusesALogWhosePartitionCountHasChanged() {
         topics.ensure();
         writeToLog();
