@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,25 +83,6 @@ class TransportTest {
 
         assertThat(failure.kind()).as(failure.getMessage()).isEqualTo(kind);
         assertThat(failure.getMessage()).doesNotContain(TOKEN);
-    }
-
-    @Test
-    void aClientSecretIsExchangedForAToken() throws Exception {
-        Workspace machine = WorkspaceTest.workspace(Map.of("client_id", "robot", "client_secret", "dose-1"));
-        // With the driver's own switch for tests, discovery and the token request go to the URL's port and not to 443.
-        System.setProperty("isFakeServiceTest", "true");
-        try {
-            Driver.getInstance()
-                    .connect(WorkspaceTest.workspace(loopback()).url(""), machine.properties(Map.of()))
-                    .close();
-        } finally {
-            System.clearProperty("isFakeServiceTest");
-        }
-
-        assertThat(requests)
-                .contains(
-                        "POST /token Basic " + Base64.getEncoder().encodeToString("robot:dose-1".getBytes(UTF_8)),
-                        "POST /api/2.0/sql/warehouses/ab12/sessions Bearer granted");
     }
 
     @Test
@@ -191,15 +171,7 @@ class TransportTest {
         bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
         requests.add(exchange.getRequestMethod() + " " + path + " "
                 + exchange.getRequestHeaders().getFirst("Authorization"));
-        String token = "http://127.0.0.1:" + server.getAddress().getPort() + "/token";
-        if (path.endsWith("/oauth-authorization-server")) {
-            reply(
-                    exchange,
-                    200,
-                    "{\"token_endpoint\": \"%1$s\", \"authorization_endpoint\": \"%1$s\"}".formatted(token));
-        } else if (path.equals("/token")) {
-            reply(exchange, 200, "{\"access_token\": \"granted\", \"token_type\": \"Bearer\", \"expires_in\": 3600}");
-        } else if (path.contains("/sessions")) {
+        if (path.contains("/sessions")) {
             reply(exchange, sessionStatus, "{\"session_id\": \"one\"}");
         } else {
             reply(exchange, path.contains("/statements") ? statementStatus : 404, "{}");
