@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -160,11 +161,23 @@ final class Bench {
 
     /** Each row with commas between its values. */
     List<String> sql(String sql) {
+        return rows(sql, header -> {});
+    }
+
+    /** The same, below a row with the names of the columns. */
+    List<String> withHeader(String sql) {
+        List<String> names = new ArrayList<>();
+        List<String> rows = rows(sql, names::addAll);
+        rows.add(0, String.join(",", names));
+        return rows;
+    }
+
+    private List<String> rows(String sql, Consumer<List<String>> header) {
         List<String> rows = new ArrayList<>();
         try {
             session.query(
                     sql,
-                    header -> {},
+                    header,
                     row -> rows.add(row.stream().map(String::valueOf).collect(Collectors.joining(","))));
         } catch (WarehouseException e) {
             throw new IllegalStateException(e.getMessage() + " in " + sql, e);

@@ -9,11 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.Models;
+import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Outcome;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
@@ -43,11 +45,7 @@ class OpenQuestionsTest {
                 "CREATE OR REPLACE drops incoming keys",
                 () -> statements.stream().anyMatch(sql -> sql.contains("ADD CONSTRAINT `child_fk`")));
         report("keys after RENAME", () -> keysAfter("ALTER TABLE %1$s.parent RENAME TO %1$s.moved"));
-        report("keys after DEEP CLONE", () -> {
-            sql("CREATE TABLE %s.source AS SELECT 1 AS id");
-            return keysAfter("CREATE OR REPLACE TABLE %1$s.moved DEEP CLONE %1$s.source") + " "
-                    + sql("DESCRIBE TABLE EXTENDED %s.moved AS JSON");
-        });
+        report("what outlives a DEEP CLONE", this::cloneOverMoved);
         report("keys after DROP", () -> keysAfter("DROP TABLE %s.moved"));
         report(
                 "a CHECK as a property of CREATE OR REPLACE",
@@ -66,9 +64,12 @@ class OpenQuestionsTest {
 
         assertThat(bench.deploy(Deployments.apply(model)).statements()).isEmpty();
         assertThat(sql("SELECT * FROM %s.filtered")).containsExactly("10,*");
-        report(
-                "column_masks",
-                () -> sql("SELECT * FROM system.information_schema.column_masks WHERE table_name = 'filtered'"));
+        for (String view : List.of("column_masks", "row_filters")) {
+            report(
+                    view,
+                    () -> bench.withHeader(
+                            "SELECT * FROM system.information_schema." + view + " WHERE table_name = 'filtered'"));
+        }
         report(
                 "an evolving overwrite under policies",
                 () -> sql(
@@ -134,6 +135,31 @@ class OpenQuestionsTest {
                 .build();
     }
 
+    private Map<String, Object> cloneOverMoved() throws WarehouseException {
+        sql("CREATE TABLE %s.source AS SELECT 1 AS id");
+        sql("ALTER TABLE %s.source ADD CONSTRAINT of_source CHECK (id > 0)");
+        sql("ALTER TABLE %s.moved ADD CONSTRAINT of_target CHECK (id < 9)");
+        sql("ALTER TABLE %s.moved SET TAGS ('team' = 'shop')");
+        sql("GRANT SELECT ON TABLE %s.moved TO `account users`");
+        String detail = "DESCRIBE DETAIL " + schema + ".moved";
+        List<String> id = bench.column(detail, "id");
+
+        Map<String, Object> left = new LinkedHashMap<>();
+        left.put("keys", keysAfter("CREATE OR REPLACE TABLE %1$s.moved DEEP CLONE %1$s.source"));
+        left.put("id", bench.column(detail, "id").equals(id));
+        left.put(
+                "checks",
+                sql("SHOW TBLPROPERTIES %s.moved").stream()
+                        .filter(row -> row.startsWith("delta.constraints."))
+                        .toList());
+        left.put(
+                "tags",
+                sql("SELECT tag_name FROM system.information_schema.table_tags"
+                        + " WHERE concat(catalog_name, '.', schema_name) = '%s' AND table_name = 'moved'"));
+        left.put("grants", sql("SHOW GRANTS ON TABLE %s.moved"));
+        return left;
+    }
+
     private List<String> keysAfter(String statement) {
         sql(statement);
         return bench.keys(schema);
@@ -143,10 +169,10 @@ class OpenQuestionsTest {
         return bench.sql(statement.formatted(schema));
     }
 
-    private static void report(String question, Supplier<Object> answer) {
+    private static void report(String question, Callable<Object> answer) {
         try {
-            System.out.println(question + ": " + answer.get());
-        } catch (IllegalStateException refused) {
+            System.out.println(question + ": " + answer.call());
+        } catch (Exception refused) {
             System.out.println(question + ": refused, " + refused.getMessage());
         }
     }
