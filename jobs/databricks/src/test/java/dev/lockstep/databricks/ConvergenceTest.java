@@ -139,6 +139,26 @@ class ConvergenceTest {
         }
     }
 
+    @Test
+    void aKeyGetsAnotherNameWhenARenamedTableHoldsItsOwnAndSparksPropertiesReadBack() {
+        String schema = bench.hollowSchema();
+        ModelDefinition model = Models.table(schema + ".orders", "select 1 as id")
+                .config("constraints", List.of(Fixtures.primaryKey("id")))
+                .config(
+                        "tblproperties",
+                        Map.of("spark.databricks.delta.schema.autoMerge.enabled", "true", "view.team", "a"))
+                .build();
+        bench.deploy(Deployments.apply(model));
+        String name = bench.keys(schema).get(0);
+        bench.sql("ALTER TABLE %1$s.orders RENAME TO %1$s.orders_bak".formatted(schema));
+
+        assertThat(bench.deploy(Deployments.apply(model)).model("orders").getOutcome())
+                .isEqualTo(Outcome.CREATED);
+
+        assertThat(bench.keys(schema)).containsExactly(name, name + "_2");
+        assertThat(bench.deploy(Deployments.apply(model)).statements()).isEmpty();
+    }
+
     private static ModelDefinition users(String schema, int version) {
         return Models.table(schema + ".users", "select 1 as id, 2 as column_" + version)
                 .config("constraints", List.of(Fixtures.primaryKey("id"), Fixtures.check("id > 0")))

@@ -53,6 +53,13 @@ class RowsTest {
                     pipeline.deploy(Deployments.apply(people(schema, "select 1 as id, 'ann' as email, 0 as old"))));
             assertThat(analyst.sql("SELECT email FROM " + schema + ".people")).containsExactly("***");
 
+            ModelDefinition stricter = people(schema, "select 1 as id, 'ann' as email, 0 as old");
+            stricter.getConfig().put("constraints", Models.json(List.of(check("id > 1"))));
+            assertThat(pipeline.deploy(Deployments.apply(stricter))
+                            .model("people")
+                            .getReason())
+                    .contains("rows break CHECK (id > 1)");
+
             Report broken =
                     pipeline.deploy(Deployments.apply(people(schema, "select -1 as id, 'eve' as email, 0 as old")));
             assertThat(broken.model("people").getReason())

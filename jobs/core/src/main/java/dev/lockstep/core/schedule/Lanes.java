@@ -5,6 +5,7 @@ import dev.lockstep.events.Lane;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.SchemaName;
 import dev.lockstep.events.Step;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -46,6 +47,7 @@ final class Lanes {
     final class Slots {
         private final Deque<Ticket> underWay = new ArrayDeque<>();
         private final Deque<Ticket> unbegun = new ArrayDeque<>();
+        private final Deque<Instant> latestBegun = new ArrayDeque<>();
         private int capacity = 1;
         private int used;
 
@@ -65,9 +67,23 @@ final class Lanes {
             later.accept(this::grant);
         }
 
-        /** The relations that the next few in line will want checked. */
-        Stream<RelationName> upcoming() {
-            return unbegun.stream().limit(Math.max(16, 2L * capacity)).flatMap(ticket -> ticket.basis().stream());
+        /** A changeset has got its first slot here. */
+        void begun(Instant now) {
+            latestBegun.add(now);
+            if (latestBegun.size() > Math.max(16, 2L * capacity)) {
+                latestBegun.remove();
+            }
+        }
+
+        /**
+         * The relations that the next few in line will want checked. They are those likely to start while a check is
+         * still good: one for each other slot, or as many as the lane has lately begun in that time.
+         */
+        Stream<RelationName> upcoming(Instant now) {
+            long pace = latestBegun.stream()
+                    .filter(now.minus(Sightings.SHELF_LIFE)::isBefore)
+                    .count();
+            return unbegun.stream().limit(Math.max(pace, capacity - 1L)).flatMap(ticket -> ticket.basis().stream());
         }
 
         private void grant() {

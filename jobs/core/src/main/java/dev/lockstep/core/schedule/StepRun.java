@@ -8,6 +8,9 @@ import dev.lockstep.dispatch.Settle;
 import dev.lockstep.dispatch.Stop;
 import dev.lockstep.events.Basis;
 import dev.lockstep.events.Changeset;
+import dev.lockstep.events.Lane;
+import dev.lockstep.events.Observed;
+import dev.lockstep.events.Plan;
 import dev.lockstep.events.Planned;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
@@ -26,6 +29,12 @@ import org.jspecify.annotations.Nullable;
  * back, and only then the order to execute.
  */
 final class StepRun {
+    /**
+     * The argument by which a planner says that a step only adds or updates rows, and that the warehouse refuses it if
+     * the relation no longer fits.
+     */
+    private static final String GUARDED = "guarded";
+
     private final Desk desk;
     private final Work work;
     private Lanes.@Nullable Slots slot;
@@ -59,14 +68,16 @@ final class StepRun {
      */
     void begin(Planned planned, BooleanSupplier wanted, Runnable logged, Runnable stale, Consumer<String> unseen) {
         Changeset changeset = planned.getChangeset();
-        List<RelationName> basis =
-                changeset.getBasis().stream().map(Basis::getRelation).toList();
+        List<RelationName> basis = guarded(changeset.getPlan())
+                ? List.of()
+                : changeset.getBasis().stream().map(Basis::getRelation).toList();
         Step first = changeset.getPlan().getSteps().get(0);
         Lanes.Slots slots = desk.lanes.of(first);
         Runnable start = () -> {
             if (wanted.getAsBoolean()
                     && changeset.getBasis().stream().allMatch(desk.state.observations()::agreesWith)) {
                 slot = slots;
+                slots.begun(desk.sightings.now());
                 logged.run();
                 desk.outlet.append(planned);
                 desk.outlet.append(new StepStarted(
@@ -76,18 +87,27 @@ final class StepRun {
                 stale.run();
             }
         };
+        Consumer<Observed> inspected = observed -> {
+            if (observed.getError() == null || !wanted.getAsBoolean()) {
+                start.run();
+            } else {
+                slots.release();
+                unseen.accept(observed.getError());
+            }
+        };
         request(slots, basis, wanted, () -> {
-            if (basis.stream().allMatch(desk.sightings::recent)) {
+            if (recent(basis)) {
                 desk.later(start);
             } else {
-                List<RelationName> scope =
-                        Stream.concat(basis.stream(), slots.upcoming()).toList();
-                desk.sightings.inspect(List.of(), scope, observed -> {
-                    if (observed.getError() == null || !wanted.getAsBoolean()) {
+                List<RelationName> scope = Stream.concat(basis.stream(), slots.upcoming(desk.sightings.now()))
+                        .toList();
+                // An inspection of nothing sends no statement. It waits for the one under way, which may cover the
+                // basis.
+                desk.sightings.inspect(List.of(), List.of(), waited -> {
+                    if (recent(basis)) {
                         start.run();
                     } else {
-                        slots.release();
-                        unseen.accept(observed.getError());
+                        desk.sightings.inspect(List.of(), scope, inspected);
                     }
                 });
             }
@@ -115,6 +135,24 @@ final class StepRun {
         executing = false;
         requireNonNull(slot).release();
         slot = null;
+    }
+
+    private boolean recent(List<RelationName> basis) {
+        return basis.stream().allMatch(desk.sightings::recent);
+    }
+
+    /**
+     * Whether the plan is a routine batch that its own statement guards. It is not inspected again however long it has
+     * waited, which would cost more statements than the batch does. A change that the job has seen still stops it.
+     */
+    private static boolean guarded(Plan plan) {
+        return plan.getHold() == null
+                && plan.getChanges().isEmpty()
+                && plan.getSteps().stream().noneMatch(step -> step.getLane() == Lane.DDL)
+                && plan.getSteps().stream()
+                        .filter(Step::getWrites)
+                        .limit(1)
+                        .anyMatch(step -> step.getArguments().containsKey(GUARDED));
     }
 
     private void request(Lanes.Slots slots, List<RelationName> basis, BooleanSupplier wanted, Runnable granted) {

@@ -21,18 +21,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The answer to DESCRIBE TABLE EXTENDED ... AS JSON, the one place that shows a relation's properties. */
 final class Description {
     private static final ObjectMapper JSON = new ObjectMapper();
-
-    /** Properties that the server keeps for itself. Some change with every write. */
-    private static final Pattern INTERNAL = Pattern.compile("""
-            lockstep\\..*|view\\..*|spark\\..*|transient_lastDdlTime|clusteringColumns|clusterByAuto|databricks\\.internal\\..*\
-            |io\\.unitycatalog\\..*|ucTableId|delta\\.(last.*|columnMapping\\.maxColumnId|rowTracking\\.materialized.*\
-            |inCommitTimestampEnablement.*)""");
 
     private final JsonNode json;
     private final UnaryOperator<String> hide;
@@ -98,7 +91,7 @@ final class Description {
             String text = hide.apply(value.asText());
             if (key.startsWith(Property.CHECKS)) {
                 traits.add(new Check(key.substring(Property.CHECKS.length()), text));
-            } else if (!INTERNAL.matcher(key).matches()) {
+            } else if (!Property.internal(key)) {
                 traits.add(new Property(key, text));
             }
         });

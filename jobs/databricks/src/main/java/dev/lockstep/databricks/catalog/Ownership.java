@@ -63,6 +63,13 @@ public record Ownership(Set<String> slots, List<Trait> keys) {
         return new Ownership(both, next.keys);
     }
 
+    /** Less traits that are no keys. */
+    public Ownership without(List<Trait> traits) {
+        Set<String> rest = new TreeSet<>(slots);
+        traits.forEach(trait -> rest.remove(hash(trait)));
+        return new Ownership(rest, keys);
+    }
+
     /** Giving a key the name that it already has is no change. */
     public boolean sameAs(Ownership other) {
         return slots.equals(other.slots) && essence().equals(other.essence());

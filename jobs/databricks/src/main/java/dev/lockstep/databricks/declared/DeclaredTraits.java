@@ -100,6 +100,9 @@ final class DeclaredTraits {
             if (Sql.fold(key).startsWith(Property.RESERVED)) {
                 throw config.invalid("tblproperties: " + key, "is Lockstep's own; choose another key");
             }
+            if (Property.internal(key)) {
+                throw config.invalid("tblproperties: " + key, "is kept by Databricks for itself; remove it");
+            }
             add(new Property(key, value));
         });
     }

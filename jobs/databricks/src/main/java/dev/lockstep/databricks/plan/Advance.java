@@ -16,7 +16,9 @@ import dev.lockstep.databricks.declared.Merge;
 import dev.lockstep.databricks.declared.Strategy;
 import dev.lockstep.databricks.declared.Strategy.Batch;
 import dev.lockstep.databricks.plan.Job.Effect;
+import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Column;
+import dev.lockstep.databricks.sql.Meaning;
 import dev.lockstep.databricks.sql.Syntax;
 import dev.lockstep.databricks.traits.NotNull;
 import dev.lockstep.databricks.traits.Policy;
@@ -28,6 +30,7 @@ import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
 import dev.lockstep.events.Recovery;
 import dev.lockstep.events.Severity;
+import dev.lockstep.events.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,6 +101,10 @@ final class Advance {
         if (!schema.narrowed().isEmpty()) {
             return rebuildFor("Delta cannot give " + Shape.names(schema.narrowed()) + " the new type in place");
         }
+        Optional<String> stranded = Goal.strandedPolicy(job, existing, schema.shape());
+        if (stranded.isPresent()) {
+            return draft.refuse(stranded.get());
+        }
         schema.shape().record(draft);
         if (outdated) {
             Shape.of(schema.shape().after(), query.columns()).noteLimited(draft);
@@ -123,7 +130,7 @@ final class Advance {
 
         Set<String> added = Shape.keys(schema.shape().added());
         Predicate<Edit> early = late(alterations, added, goal.departed()).negate();
-        alterations.verify(early);
+        alterations.verify(early, label.isEmpty() ? current(table) : outcome(table, rows.rows(), given));
         if (label.isPresent() && !goal.gated().isEmpty() && strategy instanceof Merge merge && merge.mixesRows()) {
             gate.verify(outcome(table, rows.rows(), given), goal.gated());
         }
@@ -153,7 +160,16 @@ final class Advance {
             Batch batch = new Batch(Gate.guarded(rows, rules, used).rows(), given);
             draft.cost(Severity.ADDITIVE);
             delivery.prepare(refiltered);
-            job.runQuery(job.name(), strategy.statement(table, batch, text), Lane.DATA, recovery(batch), Job.PUBLISHED);
+            boolean guarded = strategy instanceof Merge && !strategy.replaces();
+            draft.add(new Step(
+                    strategy.statement(table, batch, text),
+                    job.name(),
+                    Lane.DATA,
+                    recovery(),
+                    true,
+                    "",
+                    job.declared().setup().with(guarded ? Map.of(Actions.GUARDED, "true") : Map.of()),
+                    Job.PUBLISHED));
         });
         boolean partial = !given.keySet().containsAll(table.columns().keySet());
         // Only a plan that writes the mark anyway may say that the table is no longer partial.
@@ -198,13 +214,13 @@ final class Advance {
     }
 
     /** A query that reads its own table gives a smaller batch the second time, which must not replace the first. */
-    private Recovery recovery(Batch batch) {
+    private Recovery recovery() {
         if (!strategy.repeatable()) {
             return Recovery.REPLAN;
         }
-        return strategy.replaces() && batch.rows().contains(SQL.relation(job.name()))
-                ? Recovery.REPORT
-                : Recovery.REPEAT;
+        boolean readsItself = Stream.concat(Stream.of(incrementalSql()), job.declared().setup().statements().stream())
+                .anyMatch(sql -> Meaning.mayRead(sql, job.name()));
+        return strategy.replaces() && readsItself ? Recovery.REPORT : Recovery.REPEAT;
     }
 
     /** The columns are asked for unless the model and its table are as the last run left them. */
@@ -248,12 +264,16 @@ final class Advance {
 
     /** The table as it would be after the batch, with the batch named once however often the strategy reads it. */
     private String outcome(Target table, String rows, Map<String, Column> given) {
+        return "(WITH lockstep_batch AS " + rows + " "
+                + strategy.outcome(table, current(table), new Batch("lockstep_batch", given)) + ")";
+    }
+
+    /** Today's rows, with the columns that the table is to have. */
+    private String current(Target table) {
         Batch old = new Batch(table.sql(), existing.target().columns());
-        String current = table.columns().values().stream()
+        return table.columns().values().stream()
                 .map(column -> old.value("current", column))
                 .collect(joining(", ", "(SELECT ", " FROM " + SQL.relation(job.name()) + " AS current)"));
-        return "(WITH lockstep_batch AS " + rows + " "
-                + strategy.outcome(table, current, new Batch("lockstep_batch", given)) + ")";
     }
 
     private Plan rebuildFor(String why) {

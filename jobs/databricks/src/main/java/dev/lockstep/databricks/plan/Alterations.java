@@ -32,12 +32,14 @@ final class Alterations {
     private final References references;
     private final List<Difference> differences = new ArrayList<>();
     private final List<Edit> waiting = new ArrayList<>();
+    private final List<Trait> unproven;
 
     /** {@code lost} are other tables' foreign keys that an earlier step of the plan removes. */
     Alterations(Job job, Goal goal, List<Trait> actual, List<Reference> lost) {
         this.job = job;
         this.goal = goal;
         this.references = new References(job, goal, actual);
+        this.unproven = new ArrayList<>(goal.unproven(job));
         for (Difference difference : differences(goal, actual)) {
             Optional<Trait> addition = difference
                     .after()
@@ -80,14 +82,27 @@ final class Alterations {
         return waiting.stream().anyMatch(kind);
     }
 
-    /** Makes sure that the table's rows keep the new rules before an old constraint is dropped for them. */
-    void verify(Predicate<Edit> early) {
+    /**
+     * Makes sure that the table's rows keep the new rules before an old constraint is dropped for them, and that
+     * {@code outcome}, the rows as the plan leaves them, keep each new CHECK that the table cannot be given.
+     */
+    void verify(Predicate<Edit> early, String outcome) {
         List<Trait> rules = waiting.stream()
                 .filter(edit -> edit.adds() && Gate.isRule(edit.trait()) && early.test(edit))
                 .map(Edit::trait)
                 .toList();
         if (!rules.isEmpty() && any(edit -> !edit.adds() && edit.trait() instanceof Constraint)) {
             new Gate(job).verify(goal.target().sql(), rules);
+        }
+        if (!unproven.isEmpty()) {
+            if (job.memory().isPresent()) {
+                unproven.forEach(check -> new Difference(Optional.empty(), Optional.of(check)).record(job.draft()));
+            }
+            job.draft()
+                    .note("a new CHECK is tried on the rows as their masks and row filter show them to the deployer;"
+                            + " --full-refresh tries it on the query's own values");
+            new Gate(job).verify(outcome, unproven);
+            unproven.clear();
         }
     }
 
@@ -98,9 +113,14 @@ final class Alterations {
         return base.state() == State.DONE && pending ? memory.in(State.ALTERED) : memory;
     }
 
+    /** The mark does not own a gated CHECK before the rows are known to keep it. */
     void begin(Memory base) {
         if (!waiting.isEmpty() || base.state() == State.WRITING || !base.batch().isEmpty()) {
-            job.draft().mark(goal.target(), underWay(base));
+            Memory mark = underWay(base);
+            job.draft()
+                    .mark(
+                            goal.target(),
+                            mark.owning(mark.ownership().without(unproven)).restoring(goal.owed(job), mark.incoming()));
         }
     }
 
@@ -128,6 +148,13 @@ final class Alterations {
         waiting.removeIf(chosen);
         statements.values().forEach(edits -> {
             Edit first = edits.get(0);
+            if (first.adds()
+                    && first.isKey()
+                    && first.trait() instanceof Constraint key
+                    && key.name().isEmpty()) {
+                job.draft().add(UnnamedKey.add(job, first.target(), key));
+                return;
+            }
             // The same constraint cannot be added twice.
             Recovery recovery = first.adds() && first.trait() instanceof Constraint ? Recovery.REPLAN : Recovery.REPEAT;
             job.draft().ddl(first.target().name(), sql(edits), recovery, null);

@@ -23,7 +23,6 @@ import dev.lockstep.events.Recovery;
 import dev.lockstep.events.Severity;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,19 +65,9 @@ final class Creation {
                 .isPresent()) {
             return draft.refuse(why + ", and a new table cannot be built in the old one's location; drop it first");
         }
-        Set<String> departed =
-                Shape.keys(Shape.of(existing.columns(), query.columns()).removed());
-        for (Policy policy : Traits.only(Policy.class, existing.traits())) {
-            boolean declared = job.declared().traits().stream()
-                    .anyMatch(trait -> trait.slot().equals(policy.slot()));
-            if (!declared
-                    && !existing.ownership().owns(policy)
-                    && policy.uses(departed)
-                    && !departed.contains(policy.column())) {
-                return draft.refuse(
-                        "the " + policy.slot() + ", which the model does not declare, needs a column that would go;"
-                                + " have its owner change it first");
-            }
+        Optional<String> stranded = Goal.strandedPolicy(job, existing, Shape.of(existing.columns(), query.columns()));
+        if (stranded.isPresent()) {
+            return draft.refuse(stranded.get());
         }
         boolean exposes = job.declared().view() && existing.traits().stream().anyMatch(Policy.class::isInstance);
         draft.cost(table ? Severity.DESTRUCTIVE : Severity.REBUILD);

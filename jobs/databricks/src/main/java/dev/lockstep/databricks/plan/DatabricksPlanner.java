@@ -28,7 +28,7 @@ import java.util.Optional;
 public final class DatabricksPlanner implements Planner {
     @Override
     public String version() {
-        return "databricks/2";
+        return "databricks/3";
     }
 
     /** A foreign key needs its parent's key. */

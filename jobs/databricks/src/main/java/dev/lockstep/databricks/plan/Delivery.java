@@ -157,7 +157,11 @@ record Delivery(Job job, Existing existing, Strategy strategy) {
                 .map(noted -> noted[1])
                 .or(() -> unfinished().map(label -> job.markOf(existing).batch().substring(label.length())));
         if (before.isEmpty()) {
-            return Finding.ABSENT;
+            // Someone else's policy may have come after the batch was planned, which then went without a count.
+            boolean expected =
+                    Traits.only(Policy.class, existing.traits()).stream().anyMatch(existing.ownership()::owns)
+                            || job.declared().traits().stream().anyMatch(Policy.class::isInstance);
+            return expected ? Finding.ABSENT : Finding.UNKNOWN;
         }
         if (!before.get().matches("\\d{1,18}")) {
             return Finding.UNKNOWN;

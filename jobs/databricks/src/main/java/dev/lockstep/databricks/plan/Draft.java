@@ -95,8 +95,8 @@ final class Draft {
         return !changes.isEmpty();
     }
 
-    boolean hasSteps() {
-        return !steps.isEmpty();
+    boolean writes() {
+        return steps.stream().anyMatch(Step::getWrites);
     }
 
     void cost(Severity part) {
@@ -137,7 +137,7 @@ final class Draft {
         alters.remove(relation);
         reads.remove(relation);
         reads.removeAll(alters);
-        boolean idle = steps.isEmpty() && holds.isEmpty();
+        boolean idle = !writes() && holds.isEmpty();
         return Plan.newBuilder()
                 .setOutcome(idle ? Outcome.UNCHANGED : outcome)
                 .setReason(idle ? "nothing changed" : changes.isEmpty() ? otherwise : reason())

@@ -29,6 +29,11 @@ record Edit(Target target, Trait trait, boolean adds) {
         return adds && Traits.protects(trait);
     }
 
+    /** It goes ahead of new rows and columns, which whoever loses access must not see. */
+    boolean revokes() {
+        return !adds && trait instanceof Grant;
+    }
+
     boolean isKey() {
         return trait instanceof Key || trait instanceof ForeignKey;
     }

@@ -8,14 +8,19 @@ import dev.lockstep.databricks.catalog.Memory;
 import dev.lockstep.databricks.catalog.Ownership;
 import dev.lockstep.databricks.declared.Increment;
 import dev.lockstep.databricks.traits.Check;
+import dev.lockstep.databricks.traits.Clustering;
 import dev.lockstep.databricks.traits.Comment;
+import dev.lockstep.databricks.traits.ForeignKey;
+import dev.lockstep.databricks.traits.Key;
 import dev.lockstep.databricks.traits.Policy;
+import dev.lockstep.databricks.traits.Tag;
 import dev.lockstep.databricks.traits.Target;
 import dev.lockstep.databricks.traits.Trait;
 import dev.lockstep.databricks.traits.Traits;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -70,7 +75,8 @@ record Goal(
         Set<String> added = new HashSet<>(target.columns().keySet());
         added.removeAll(existing.target().columns().keySet());
         List<Trait> kept = Stream.concat(
-                        job.memory().map(Memory::restore).orElse(List.of()).stream(),
+                        job.memory().map(Memory::restore).orElse(List.of()).stream()
+                                .filter(trait -> target.columns().keySet().containsAll(trait.columns())),
                         compared.stream().filter(trait -> Traits.protects(trait) && trait.uses(added)))
                 .distinct()
                 .toList();
@@ -120,6 +126,50 @@ record Goal(
             }
         }
         return new Goal(target, declared, gated, kept, ownership, Ownership.of(all), departed, false);
+    }
+
+    /** Why the columns cannot change so, if someone else's mask or row filter needs one that would go. */
+    static Optional<String> strandedPolicy(Job job, Existing existing, Shape shape) {
+        Set<String> departed = Shape.keys(shape.removed());
+        Set<String> declared = job.declared().traits().stream().map(Trait::slot).collect(toSet());
+        return Traits.only(Policy.class, existing.traits()).stream()
+                .filter(policy -> !declared.contains(policy.slot())
+                        && !existing.ownership().owns(policy))
+                .filter(policy -> policy.uses(departed) && !departed.contains(policy.column()))
+                .findFirst()
+                .map(policy ->
+                        "the " + policy.slot() + ", which the model does not declare, needs a column that would go;"
+                                + " have its owner change it first");
+    }
+
+    /**
+     * The gated CHECKs that the table's rows are not known to keep. Owning one shows that they do only under a policy:
+     * without one, Databricks may have refused to add it.
+     */
+    List<Trait> unproven(Job job) {
+        boolean replaced = job.published() && (job.declared().increment().isEmpty() || job.fullRefresh());
+        return job.existing().filter(unused -> !replaced).stream()
+                .flatMap(existing -> gated.stream()
+                        .filter(check -> existing.inSlotOf(check).isEmpty())
+                        .filter(check -> !existing.ownership().owns(check)
+                                || existing.traits().stream().noneMatch(Policy.class::isInstance)))
+                .toList();
+    }
+
+    /** What is kept, and the tags, keys and clustering that make way for a column to go, as it may stay after all. */
+    List<Trait> owed(Job job) {
+        if (departed.isEmpty()) {
+            return kept;
+        }
+        Stream<Trait> present = job.existing().stream()
+                .flatMap(existing -> AppliedOptions.of(existing, job.catalog(), key -> key.uses(departed)).stream());
+        Stream<Trait> departing = Stream.concat(job.memory().map(Memory::restore).orElse(List.of()).stream(), present)
+                .filter(trait -> trait.uses(departed))
+                .filter(trait -> trait instanceof Tag
+                        || trait instanceof Key
+                        || trait instanceof ForeignKey
+                        || trait instanceof Clustering);
+        return Stream.concat(kept.stream(), departing).distinct().toList();
     }
 
     /** Whether the trait goes unless it is wanted. */

@@ -210,7 +210,7 @@ record Job(Task task, Catalog catalog, Declared declared, Optional<Existing> exi
 
     Plan plan(Outcome outcome, String otherwise) {
         for (String key : List.of("use_materialization_v2", "use_safer_relation_operations")) {
-            if (draft.hasSteps() && declared.config().flag(key, false)) {
+            if (draft.writes() && declared.config().flag(key, false)) {
                 draft.note(key + " is not needed: Lockstep replaces rows in one commit and keeps the table");
             }
         }

@@ -114,6 +114,7 @@ final class Rebuild {
         Alterations alterations = Alterations.of(job, existing, goal);
         Query rows = Gate.guarded(gate.pass(query, UnaryOperator.identity()), goal.rules(existing.traits()), List.of());
         alterations.begin(renewed ? job.markOf(existing).in(State.WRITING) : job.markOf(existing));
+        alterations.send(Edit::revokes);
         boolean widened = addColumnsForPolicies();
         alterations.protect(target);
         String evolution = shape.same() || widened ? "" : "WITH SCHEMA EVOLUTION ";
@@ -160,6 +161,7 @@ final class Rebuild {
                         difference.after().map(trait -> new Edit(existing.target(), trait, true)).stream()))
                 .toList();
 
+        edits.stream().filter(Edit::revokes).forEach(edit -> draft.ddl(job.name(), edit.sql()));
         List<Edit> protecting = edits.stream().filter(Edit::protects).toList();
         boolean policy = protecting.stream().anyMatch(edit -> edit.trait() instanceof Policy);
         List<Edit> yielding = edits.stream()
@@ -180,13 +182,15 @@ final class Rebuild {
                             + " cover the old rows while the new ones are written");
         }
         List<Trait> unset = Stream.concat(
-                        goal.kept().stream(), yielding.stream().map(Edit::trait))
+                        goal.owed(job).stream(), yielding.stream().map(Edit::trait))
                 .distinct()
                 .toList();
         Memory mark = job.markOf(existing);
         draft.mark(
                 existing.target(),
-                mark.in(State.WRITING).owning(goal.ownership()).restoring(unset, mark.incoming()));
+                mark.in(State.WRITING)
+                        .owning(goal.ownership().without(goal.unproven(job)))
+                        .restoring(unset, mark.incoming()));
         addColumnsForPolicies();
         Stream.concat(yielding.stream(), protecting.stream()).forEach(edit -> draft.ddl(job.name(), edit.sql()));
     }

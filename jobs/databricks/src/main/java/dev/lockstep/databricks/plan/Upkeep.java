@@ -49,7 +49,7 @@ final class Upkeep {
         boolean rebuilt = mark.state() == State.BUILT || job.fullRefresh();
         Goal goal = rebuilt ? Goal.of(job, target, List.of()) : Goal.betweenRebuilds(job, existing, target);
         Alterations alterations = Alterations.of(job, existing, goal).recorded();
-        alterations.verify(edit -> true);
+        alterations.verify(edit -> true, target.sql());
         State state = mark.state() == State.WRITING ? State.ALTERED : mark.state();
         alterations.begin(new Memory(contents, mark.ownership()).in(state));
         alterations.finish(contents);

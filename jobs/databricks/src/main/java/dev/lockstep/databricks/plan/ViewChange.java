@@ -37,6 +37,10 @@ final class ViewChange {
         Query query = Query.full(job);
         Shape shape = Shape.of(existing.columns(), query.columns());
         if (!due && shape.same()) {
+            // Its rows change with its inputs.
+            if (inputsMoved) {
+                new Gate(job).test(existing.target().sql(), existing.target().sql());
+            }
             return Upkeep.plan(job, existing);
         }
         shape.record(job.draft());
@@ -62,6 +66,7 @@ final class ViewChange {
                         !memory.contents().definition().equals(job.declared().definition()))
                 .isPresent();
         alterations.begin(shows ? job.markOf(existing) : job.markOf(existing).in(State.WRITING));
+        alterations.send(Edit::revokes);
         job.runQuery(job.name(), target.alter() + " AS " + query.sql(), Lane.DDL, Recovery.REPEAT, null);
         alterations.finish(job.contents(query, Effect.RENEWED));
         return job.plan(Outcome.ALTERED, "an earlier change is unfinished");

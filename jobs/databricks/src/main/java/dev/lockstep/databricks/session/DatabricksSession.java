@@ -83,6 +83,9 @@ public final class DatabricksSession implements Session {
                 progress.accepted(statement);
             });
         } catch (WarehouseException e) {
+            if (e.kind() == Kind.REJECTED && step.getArguments().containsKey(Actions.PRESUMED_NAME)) {
+                throw new WarehouseException(Kind.STALE, e.getMessage());
+            }
             // The planner has just seen every table in its own steps. Of those in a hook, only the model's.
             boolean unseen = step.getRecovery() == Recovery.REPORT
                     && e.getMessage().contains(Failures.NOT_FOUND)

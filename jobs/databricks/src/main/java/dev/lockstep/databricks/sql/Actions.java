@@ -37,5 +37,14 @@ public final class Actions {
     /** A word in each statement that takes its query's columns for granted, and is refused if they have changed. */
     public static final String SAME_COLUMNS = "lockstep_same_columns";
 
+    /**
+     * An argument of a step that only adds or updates rows, and names the columns that it needs. The core knows this
+     * word, and does not inspect the table again for a routine batch with such a step that has waited for its turn.
+     */
+    public static final String GUARDED = "guarded";
+
+    /** An argument of a step that takes a key's name to be free. If it is refused, the model is planned again. */
+    public static final String PRESUMED_NAME = "presumed name";
+
     private Actions() {}
 }

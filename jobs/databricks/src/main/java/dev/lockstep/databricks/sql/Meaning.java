@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.lockstep.core.sql.Token;
 import dev.lockstep.core.sql.Token.Kind;
+import dev.lockstep.events.RelationName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -68,6 +70,26 @@ public final class Meaning {
                 .filter(Syntax::isName)
                 .map(token -> Sql.fold(Syntax.name(token.text())))
                 .collect(toUnmodifiableSet());
+    }
+
+    /** Whether the SQL names the relation, however it quotes it. A name that leaves out the catalog or schema counts. */
+    public static boolean mayRead(String sql, RelationName relation) {
+        List<String> full = List.of(relation.getCatalog(), relation.getSchemaName(), relation.getName());
+        List<Token> tokens = Syntax.LEXER.code(sql);
+        List<String> path = new ArrayList<>();
+        for (int at = 0; at < tokens.size(); at++) {
+            if (Syntax.isName(tokens.get(at))) {
+                if (!follows(tokens, at, ".")) {
+                    path.clear();
+                }
+                path.add(Sql.fold(Syntax.name(tokens.get(at).text())));
+                if (path.equals(full.subList(Math.max(0, full.size() - path.size()), full.size()))
+                        && (path.size() > 1 || follows(tokens, at, "from") || follows(tokens, at, "join"))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private static boolean isVocabulary(List<Token> tokens, int at) {

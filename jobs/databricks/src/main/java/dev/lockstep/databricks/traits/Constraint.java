@@ -29,8 +29,11 @@ public sealed interface Constraint extends Trait permits Check, Key, ForeignKey 
 
     @Override
     default String add(Target target) {
-        return "%s ADD CONSTRAINT %s %s"
-                .formatted(target.alter(), SQL.identifier(nameOn(target.name())), definition(target));
+        return addAs(nameOn(target.name()), target);
+    }
+
+    default String addAs(String chosen, Target target) {
+        return "%s ADD CONSTRAINT %s %s".formatted(target.alter(), SQL.identifier(chosen), definition(target));
     }
 
     /** Without CASCADE this fails while a foreign key depends on it, even one that the deployer cannot see. */

@@ -5,6 +5,7 @@ import static dev.lockstep.databricks.sql.Sql.SQL;
 import dev.lockstep.databricks.sql.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A table property. */
 public record Property(String key, String value) implements Trait {
@@ -15,6 +16,17 @@ public record Property(String key, String value) implements Trait {
     public static final String RESERVED = "lockstep.";
 
     public static final String COLUMN_MAPPING = "delta.columnMapping.mode";
+
+    private static final Pattern INTERNAL = Pattern.compile("""
+            lockstep\\..*|transient_lastDdlTime|clusteringColumns|clusterByAuto|ucTableId|io\\.unitycatalog\\..*\
+            |(databricks|spark)\\.internal\\..*|spark\\.sql\\.(sources\\..*|statistics\\..*|create\\.version|partitionProvider)\
+            |view\\.(catalogAndNamespace\\..*|query\\.out\\..*|referredTemp.*|sqlConfig\\..*|schemaMode|default\\.database)\
+            |delta\\.(last.*|columnMapping\\.maxColumnId|rowTracking\\.materialized.*|inCommitTimestampEnablement.*)""", Pattern.CASE_INSENSITIVE);
+
+    /** Whether the server or Lockstep keeps the key for itself. Some such values change with every write. */
+    public static boolean internal(String key) {
+        return INTERNAL.matcher(key).matches();
+    }
 
     public static String set(Target target, Map<String, String> values) {
         return target.alter() + " SET TBLPROPERTIES " + SQL.pairs(values);

@@ -12,6 +12,7 @@ import dev.lockstep.databricks.Fixtures;
 import dev.lockstep.databricks.declared.Declared;
 import dev.lockstep.databricks.sql.Actions;
 import dev.lockstep.databricks.sql.Setup;
+import dev.lockstep.databricks.traits.Policy;
 import dev.lockstep.databricks.traits.Tag;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.Outcome;
@@ -95,22 +96,42 @@ class IncrementalTest {
         assertThat(unchangedRun(appended().config("zorder", List.of("id")))).endsWith("OPTIMIZE events ZORDER BY (id)");
     }
 
-    @Test
-    void aReplacementThatReadsItsOwnTableIsNotSentAgain() {
-        for (String sql : List.of("batch", "batch where n > (select max(n) from `main`.`shop`.`events`)")) {
-            ModelDefinition model = incremental("main.shop.events", "full", sql)
-                    .config("incremental_strategy", "replace_where")
-                    .config("predicates", "n > 1")
-                    .build();
-
-            assertThat(new Scene()
-                            .deployed(model, COLUMNS)
-                            .run(model)
-                            .getSteps()
-                            .get(0)
-                            .getRecovery())
-                    .isEqualTo(sql.equals("batch") ? Recovery.REPEAT : Recovery.REPORT);
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            batch                                                     | REPEAT
+            select events from main.raw.events                        | REPEAT
+            batch where n > (select max(n) from `main`.`shop`.`events`) | REPORT
+            batch where n > (select max(n) from Shop.Events)          | REPORT
+            batch anti join events using (n)                          | REPORT
+            """)
+    void aReplacementThatReadsItsOwnTableIsNotSentAgainThoughItIsStaged(String sql, Recovery recovery) {
+        ModelDefinition model = incremental("main.shop.events", "full", sql)
+                .config("incremental_strategy", "replace_where")
+                .config("predicates", "n > 1")
+                .with(Fixtures.tested("not_null", "id"))
+                .build();
+        for (boolean staged : List.of(false, true)) {
+            Scene scene = new Scene().deployed(model, COLUMNS);
+            scene.options.setTest(staged);
+            assertThat(scene.run(model).getSteps())
+                    .filteredOn(step -> step.getSql().contains("REPLACE WHERE"))
+                    .extracting(Step::getRecovery)
+                    .containsExactly(recovery);
         }
+    }
+
+    @Test
+    void anAppendInDoubtIsHeldIfSomeoneMaskedItsTableWhileItWaited() {
+        ModelDefinition model = appended().build();
+        Scene scene = new Scene().deployed(model, COLUMNS, new Policy("n", List.of("main", "hr", "hide"), List.of()));
+        scene.round = 1;
+        scene.milestones = Set.of(scene.run(model).getSteps().get(0).getMilestone());
+        scene.round = 2;
+
+        assertThat(scene.answering(Actions.SHOW, List.of(List.of("7")))
+                        .run(model)
+                        .getHold())
+                .contains("whether it landed");
     }
 
     @ParameterizedTest

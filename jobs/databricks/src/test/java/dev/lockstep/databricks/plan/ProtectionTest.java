@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.core.testing.Models;
 import dev.lockstep.databricks.sql.Actions;
+import dev.lockstep.databricks.traits.Key;
+import dev.lockstep.databricks.traits.KeyOptions;
 import dev.lockstep.databricks.traits.Policy;
 import dev.lockstep.databricks.traits.Tag;
 import dev.lockstep.events.ModelDefinition;
@@ -18,10 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** No step, and no failure between two steps, leaves rows without their policies, rules or keys. */
 class ProtectionTest {
     private static final String COLUMNS = "id int, email string";
+    private static final Policy MASK = new Policy("email", List.of("main", "shop", "hide"), List.of());
 
     private static Models table(String sql) {
         return Models.table("main.shop.users", sql);
@@ -152,5 +157,102 @@ class ProtectionTest {
         scene.round = 1;
 
         assertThat(sql(scene.apply(edited))).anyMatch(statement -> statement.startsWith("MERGE"));
+    }
+
+    @Test
+    void aNewCheckOnAMaskedTableIsTriedOnItsRowsOnce() {
+        for (Models builder : List.of(table("q"), merged())) {
+            Scene scene =
+                    new Scene().deployed(builder.with(masked("email", "hide")).build(), COLUMNS);
+            ModelDefinition model =
+                    builder.config("constraints", List.of(check("id > 0"))).build();
+
+            Plan plan = scene.apply(model);
+
+            assertThat(sql(plan))
+                    .containsExactly(
+                            "SELECT count(CASE WHEN (id > 0) IS NOT TRUE THEN raise_error('lockstep: rows break CHECK"
+                                    + " (id > 0);') ELSE 1 END) FROM users AS model",
+                            "<DONE>");
+            assertThat(plan.getReason()).isEqualTo("check id > 0 added");
+            assertThat(sql(scene.leftBy(plan.getSteps().get(1), model, COLUMNS, MASK)
+                            .apply(model)))
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void aRunTriesSuchACheckOnTheTableAsItsBatchWouldLeaveIt() {
+        Models model = merged().with(masked("email", "hide"));
+        Scene scene = new Scene().deployed(model.build(), COLUMNS);
+
+        assertThat(sql(scene.run(model.config("constraints", List.of(check("id > 0")))
+                                .build()))
+                        .get(0))
+                .startsWith("SELECT count(CASE WHEN (id > 0)")
+                .contains("lockstep_batch AS (batch)", "FROM users AS current");
+    }
+
+    @Test
+    void aRebuildThatFailsLeavesSuchACheckStillToBeTried() {
+        Models model = table("q").with(masked("email", "hide"));
+        Scene scene = new Scene().deployed(model.build(), COLUMNS);
+        model.config("constraints", List.of(check("id > 0"))).config("databricks_tags", Map.of("a", "1"));
+
+        scene.leftBy(scene.run(model.build()).getSteps().get(0), model.build(), COLUMNS, MASK);
+
+        assertThat(sql(scene.apply(model.build())).get(0)).startsWith("SELECT count(CASE WHEN (id > 0)");
+    }
+
+    @Test
+    void whatMadeWayForAColumnThatThenStaysIsPutBackEvenAfterASecondTry() {
+        Tag tag = new Tag("email", "pii", "");
+        Scene scene = new Scene()
+                .asking()
+                .deployed(merged().build(), COLUMNS, tag, new Key(false, "theirs", List.of("email"), KeyOptions.NONE))
+                .gives("id int");
+        ModelDefinition model =
+                merged().config("on_schema_change", "sync_all_columns").build();
+        scene.leftBy(scene.run(model).getSteps().get(0), model, COLUMNS).gives("id int");
+        assertThat(sql(scene.run(model)).get(0)).as("the mark already has them").contains("columnMapping");
+
+        assertThat(sql(scene.abandon(model)))
+                .containsExactly("ALTER TABLE users ALTER COLUMN email SET TAGS ('pii' = '')");
+        assertThat(sql(scene.gives(COLUMNS).apply(model)))
+                .contains("ALTER TABLE users ADD CONSTRAINT theirs UNIQUE (email)");
+    }
+
+    @Test
+    void syncingColumnsTakesNoInputFromSomeoneElsesFilter() {
+        Policy theirs = new Policy("", List.of("main", "hr", "mine"), List.of("`email`"));
+        Scene scene =
+                new Scene().asking().deployed(merged().build(), COLUMNS, theirs).gives("id int");
+
+        Plan plan = scene.run(
+                merged().config("on_schema_change", "sync_all_columns").build());
+
+        assertThat(plan.getHold()).contains("the row filter", "have its owner change it first");
+        assertThat(plan.getSteps()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            table       | id int, email string | INSERT WITH SCHEMA EVOLUTION OVERWRITE
+            table       | email string, id int | CREATE OR REPLACE TABLE
+            view        | id int, email string | ALTER VIEW users AS
+            incremental | id int, email string | ADD COLUMNS
+            """)
+    void accessIsRevokedBeforeANewColumnShows(String materialized, String columns, String publishing) {
+        Models model = Models.of(materialized, "main.shop.users", "q")
+                .config("unique_key", "id")
+                .config("on_schema_change", "append_new_columns")
+                .config("grants", Map.of("select", "interns"));
+        Scene scene = new Scene().deployed(model.build(), "id int").gives(columns);
+
+        model.config("grants", Map.of()).with(builder -> builder.setSql("q2").setIncrementalSql("q2"));
+
+        assertThat(String.join("; ", sql(scene.apply(model.build()))))
+                .containsOnlyOnce("REVOKE")
+                .containsSubsequence("REVOKE SELECT ON TABLE users FROM interns", publishing);
     }
 }

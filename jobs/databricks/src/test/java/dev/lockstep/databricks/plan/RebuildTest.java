@@ -352,6 +352,22 @@ class RebuildTest {
     }
 
     @Test
+    void aViewThatStaysIsTestedWheneverItsRowsMayHaveChanged() {
+        ModelDefinition view = Models.view("main.shop.users", "q")
+                .with(tested("not_null", "id"))
+                .build();
+        String test = "SELECT count(*) FROM (SELECT * FROM users AS tested WHERE (id) IS NULL) AS failures";
+        Scene scene = new Scene().deployed(view, COLUMNS);
+
+        assertThat(sql(scene.apply(view))).isEmpty();
+        assertThat(sql(scene.run(view))).containsExactly(test);
+        assertThat(scene.run(view).getOutcome()).isEqualTo(Outcome.UNCHANGED);
+        scene.parents = "rebuilt";
+        assertThat(sql(scene.apply(view))).containsExactly(test);
+        assertThat(sql(scene.unmarked(view, COLUMNS).apply(view))).containsExactly(test, "<DONE>");
+    }
+
+    @Test
     void aPreviewBelowAnUnbuiltParentGuesses() {
         Scene scene = new Scene().refusing(Actions.COLUMNS, "[TABLE_OR_VIEW_NOT_FOUND]");
         scene.provisional = true;

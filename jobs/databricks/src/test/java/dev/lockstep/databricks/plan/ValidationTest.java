@@ -43,6 +43,8 @@ class ValidationTest {
                 arguments(model("table").config("sql_header", "DROP TABLE x"), "sql_header"),
                 arguments(model("table").config("grants", Map.of("select on x; --", "me")), "privilege"),
                 arguments(model("table").config("tblproperties", Map.of("lockstep.mark", "x")), "Lockstep's own"),
+                arguments(model("table").config("tblproperties", Map.of("clusterByAuto", "true")), "for itself"),
+                arguments(model("view").config("tblproperties", Map.of("view.schemaMode", "x")), "for itself"),
                 arguments(model("table").config("databricks_tags", Map.of("a.b", "x")), "databricks_tags: a.b"),
                 arguments(model("view").with(masked("email", "hide")), "column_mask cannot be set on a view"),
                 arguments(model("incremental").config("incremental_strategy", "microbatch"), "microbatch"),
