@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Sending implements StepExecutor.Progress {
     private final StepRef ref;
     private final Step step;
+    private final boolean published;
     private final String id;
     private final Session session;
     private final Consumer<Object> log;
@@ -34,7 +34,8 @@ final class Sending implements StepExecutor.Progress {
 
     Sending(StepRef ref, Step step, String claim, @Nullable String handle, Session session, Consumer<Object> log) {
         this.ref = ref;
-        this.step = step;
+        published = step.getAction().equals(RowTest.ACTION);
+        this.step = published ? Step.newBuilder(step).setAction(RowTest.TEST).build() : step;
         this.handle = handle;
         this.session = session;
         this.log = log;
@@ -60,16 +61,12 @@ final class Sending implements StepExecutor.Progress {
     /** {@code retries} is how often the step has been turned away before. */
     StepEnded send(int retries, Reading reading) throws InterruptedException {
         try {
-            if (step.getAction().equals(RowTest.ACTION)) {
-                test();
-            } else {
-                session.execute(step, id, this);
-            }
+            session.execute(step, id, this);
             return ended(StepOutcome.DONE, "");
         } catch (WarehouseException e) {
             boolean mayRetry = retries + 1 < Reading.TRANSIENT_TRIES;
             return switch (e.kind()) {
-                case REJECTED, DENIED -> ended(StepOutcome.FAILED, e.getMessage());
+                case REJECTED, DENIED -> ended(StepOutcome.FAILED, refusal(e.getMessage()));
                 case TRANSIENT -> ended(mayRetry ? StepOutcome.RETRY : StepOutcome.FAILED, e.getMessage());
                 case UNREACHABLE -> ended(StepOutcome.UNREACHED, e.getMessage());
                 case STALE -> ended(StepOutcome.REPLAN, e.getMessage());
@@ -104,22 +101,15 @@ final class Sending implements StepExecutor.Progress {
     }
 
     Fate stop() throws WarehouseException {
-        return step.getAction().equals(RowTest.ACTION) ? Fate.UNKNOWN : session.settle(step, id, handle);
+        return session.settle(step, id, handle);
     }
 
-    private void test() throws WarehouseException {
-        List<Long> counts = new ArrayList<>();
-        session.query(
-                step.getSql(),
-                header -> {},
-                row -> counts.add(row.get(0) == null ? 0 : (long) Double.parseDouble(row.get(0))));
-        Optional<RowTest.Finding> finding = RowTest.judge(step.getArguments(), counts.isEmpty() ? 0 : counts.get(0));
-        if (finding.filter(RowTest.Finding::error).isPresent()) {
-            throw new WarehouseException(
-                    WarehouseException.Kind.REJECTED,
-                    "the model is published, but " + finding.get().message());
+    private String refusal(String message) {
+        if (!published) {
+            return message;
         }
-        finding.ifPresent(warning -> note(warning.message()));
+        String test = String.valueOf(step.getMilestone());
+        return "the model is published, but " + (message.startsWith(test) ? "" : test + " could not run: ") + message;
     }
 
     private StepEnded ended(StepOutcome outcome, String message) {

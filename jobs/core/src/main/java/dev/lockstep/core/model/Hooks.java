@@ -1,5 +1,7 @@
 package dev.lockstep.core.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.core.sql.Lexer;
 import dev.lockstep.core.sql.Token;
 import dev.lockstep.events.Lane;
@@ -11,48 +13,77 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
- * A model's hooks. The core runs them around a planner's steps, all but those that start with SET: statements share no
- * session, so the planner applies those to each statement and probe of the model.
+ * A model's hooks. The core runs them around a planner's steps, all but the settings: statements share no session, so
+ * a setting goes with each later statement, probe, hook and test of the model.
  */
 public final class Hooks {
     private static final Lexer LEXER = new Lexer();
-    private static final Set<String> DDL = Set.of("alter", "drop", "rename", "exchange", "grant", "revoke", "comment");
+    private static final Set<String> DDL =
+            Set.of("alter", "drop", "rename", "exchange", "grant", "revoke", "comment", "set");
 
     private Hooks() {}
 
-    /** The pre-hooks that start with SET. */
+    /** The pre-hooks that SET something in their session. */
     public static List<String> settings(ModelDefinition model) {
         return model.getPreHooks().stream()
-                .filter(hook -> startsWith(LEXER.code(hook), "set"))
+                .filter(hook -> isSetting(LEXER.code(hook)))
                 .toList();
     }
 
-    /** The pre-hooks whose milestones are not among {@code done}. */
+    /** The model with the hooks of an incremental run in place of those of a full one. */
+    public static ModelDefinition advancing(ModelDefinition model) {
+        return ModelDefinition.newBuilder(model)
+                .setPreHooks(pre(model, true))
+                .setPostHooks(post(model, true))
+                .build();
+    }
+
+    public static List<String> pre(ModelDefinition model, boolean incremental) {
+        return requireNonNullElse(incremental ? model.getIncrementalPreHooks() : null, model.getPreHooks());
+    }
+
+    public static List<String> post(ModelDefinition model, boolean incremental) {
+        return requireNonNullElse(incremental ? model.getIncrementalPostHooks() : null, model.getPostHooks());
+    }
+
+    /** The pre-hooks whose milestones are not among {@code done}, without their sessions. */
     public static List<Step> before(ModelDefinition model, boolean incremental, Set<String> done) {
-        List<String> other = incremental ? model.getIncrementalPreHooks() : null;
-        return steps(model.getRelation(), "pre-hook", other == null ? model.getPreHooks() : other, done);
+        return steps(model.getRelation(), "pre-hook", pre(model, incremental), done, earlier -> Map.of());
     }
 
-    /** The post-hooks whose milestones are not among {@code done}. */
-    public static List<Step> after(ModelDefinition model, boolean incremental, Set<String> done) {
-        List<String> other = incremental ? model.getIncrementalPostHooks() : null;
-        return steps(model.getRelation(), "post-hook", other == null ? model.getPostHooks() : other, done);
-    }
-
-    /** Each hook is a milestone, named by its kind and position. */
-    public static List<Step> steps(RelationName relation, String kind, List<String> hooks, Set<String> done) {
+    /**
+     * Each hook is a milestone, named by its kind and position.
+     *
+     * @param session the arguments for a hook that follows the given ones
+     */
+    public static List<Step> steps(
+            RelationName relation,
+            String kind,
+            List<String> hooks,
+            Set<String> done,
+            Function<List<String>, Map<String, String>> session) {
         List<Step> steps = new ArrayList<>();
         for (int index = 0; index < hooks.size(); index++) {
             String sql = hooks.get(index);
             String milestone = kind + " " + (index + 1);
             List<Token> code = LEXER.code(sql);
-            if (!code.isEmpty() && !startsWith(code, "set") && !done.contains(milestone)) {
-                steps.add(new Step(sql, relation, lane(code), Recovery.REPORT, true, "", Map.of(), milestone));
+            if (!code.isEmpty() && !isSetting(code) && !done.contains(milestone)) {
+                Map<String, String> arguments = session.apply(hooks.subList(0, index));
+                steps.add(new Step(sql, relation, lane(code), Recovery.REPORT, true, "", arguments, milestone));
             }
         }
         return steps;
+    }
+
+    /** SET TAG ON and SET DEFAULT ROLE change the catalog, not the session. */
+    private static boolean isSetting(List<Token> code) {
+        return startsWith(code, "set")
+                && !startsWith(code, "set", "tag", "on")
+                && !startsWith(code, "set", "default", "role");
     }
 
     private static Lane lane(List<Token> code) {
@@ -60,7 +91,8 @@ public final class Hooks {
         return createsWithoutData || DDL.stream().anyMatch(verb -> startsWith(code, verb)) ? Lane.DDL : Lane.DATA;
     }
 
-    private static boolean startsWith(List<Token> code, String word) {
-        return !code.isEmpty() && code.get(0).is(word);
+    private static boolean startsWith(List<Token> code, String... words) {
+        return code.size() >= words.length
+                && IntStream.range(0, words.length).allMatch(at -> code.get(at).is(words[at]));
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.core.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The sizes past which input is refused. */
 public final class Limits {
     public static final int MODELS = 100_000;
@@ -20,6 +22,11 @@ public final class Limits {
     private static final int MESSAGE = 4000;
 
     private Limits() {}
+
+    /** Whether the text is over {@link #SQL_BYTES}. Most texts are too short to need encoding for that. */
+    public static boolean tooMuchSql(String sql) {
+        return sql.length() > SQL_BYTES / 3 && sql.getBytes(UTF_8).length > SQL_BYTES;
+    }
 
     public static String message(String text) {
         return text.length() <= MESSAGE ? text : text.substring(0, MESSAGE) + "...";

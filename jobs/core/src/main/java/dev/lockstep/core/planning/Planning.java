@@ -1,11 +1,9 @@
 package dev.lockstep.core.planning;
 
 import dev.lockstep.core.model.BadInput;
-import dev.lockstep.core.model.Hooks;
-import dev.lockstep.core.model.Limits;
+import dev.lockstep.core.model.Dependencies;
 import dev.lockstep.core.model.Marks;
 import dev.lockstep.core.model.Names;
-import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.state.OpenDeployment;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.core.warehouse.Planner;
@@ -90,9 +88,7 @@ public final class Planning {
         } else {
             plan = work.drops() ? drop(relation) : projectHooks();
         }
-        if (plan.getSteps().stream().mapToLong(step -> step.getSql().length()).sum() > Limits.RECORD_BYTES / 3) {
-            throw new BadInput("its statements are too long to be logged");
-        }
+        plan = Portions.next(plan, work.milestones(), circumstances.preview());
         if (!plan.getSteps().isEmpty() && !circumstances.situation().getSchemaExists() && purpose == Purpose.DEPLOY) {
             plan = Plans.around(List.of(planner.createSchema(Names.schemaOf(relation), relation)), plan, List.of());
         }
@@ -127,7 +123,7 @@ public final class Planning {
         return Plans.of(
                 Outcome.REFRESHED,
                 "the project's hooks",
-                Hooks.steps(work.model().getRelation(), moment + " hook", hooks, work.milestones()));
+                Surrounding.ofProject(planner, work.model(), hooks, work.milestones()));
     }
 
     private Plan deploy(ModelDefinition model) {
@@ -141,11 +137,12 @@ public final class Planning {
             plan = withFormerMoments(task).orElseGet(() -> planner.plan(task, lookup));
         } catch (BadInput e) {
             // A pre-hook may make what the query reads.
-            List<Step> hooks = Hooks.before(model, false, work.milestones());
+            List<Step> hooks = around(model, false).preHooks();
             if (exists || hooks.isEmpty() || !lookup.refused()) {
                 throw e;
             }
-            return first(hooks, Plans.of(Outcome.CREATED, "the relation does not exist", List.of()));
+            around(model, false).check();
+            return Plans.first(hooks, Plans.of(Outcome.CREATED, "the relation does not exist", List.of()));
         }
         if (circumstances.situation().getSpent()) {
             plan = Plans.noting(plan, Plans.FROZEN);
@@ -177,40 +174,66 @@ public final class Planning {
     }
 
     private Plan decorate(Plan plan, Task task) {
-        ModelDefinition model = task.model();
         Outcome outcome = work.headline().orElse(plan).getOutcome();
-        boolean runs = runs(task, outcome);
-        boolean incremental = outcome == Outcome.REFRESHED || outcome == Outcome.ALTERED;
-        List<Step> before = runs ? Hooks.before(model, incremental, work.milestones()) : List.of();
+        boolean runs = runs(task, outcome, plan);
+        Surrounding around = around(task.model(), outcome == Outcome.REFRESHED || outcome == Outcome.ALTERED);
+        if (runs) {
+            around.check();
+        }
+        List<Step> before = runs ? around.preHooks() : List.of();
         if (!before.isEmpty() && !circumstances.preview()) {
-            return first(before, plan);
+            // Hooks can change anything, so the model is planned again once they have run.
+            return Plans.first(before, plan);
         }
         List<Step> after = new ArrayList<>();
         if (!plan.getContinues() || circumstances.preview()) {
             if (runs) {
-                after.addAll(Hooks.after(model, incremental, work.milestones()));
+                after.addAll(around.postHooks());
             }
-            if (task.options().getTest() && (runs || !circumstances.situation().getProven())) {
-                after.addAll(RowTest.afterwards(model, work.milestones()));
+            if (task.options().getTest() && (runs || rowsMayDiffer(task.model()))) {
+                after.addAll(around.tests());
             }
         }
         return Plans.around(before, plan, after);
     }
 
+    private Surrounding around(ModelDefinition model, boolean incremental) {
+        return new Surrounding(planner, model, incremental, work.milestones());
+    }
+
     /** A hook that deletes rows for the model to insert again must not run when only a comment is changed. */
-    private static boolean runs(Task task, Outcome outcome) {
+    private static boolean runs(Task task, Outcome outcome, Plan latest) {
         return switch (outcome) {
-            case CREATED, REBUILT, REFRESHED -> true;
+            case CREATED, REBUILT -> true;
+            case REFRESHED -> !heldBack(task, latest);
             case ALTERED ->
-                task.options().getCommand() == Command.RUN
-                        || !Set.of("table", "incremental").contains(task.model().getMaterialized());
+                !heldBack(task, latest)
+                        && (task.options().getCommand() == Command.RUN
+                                || !Set.of("table", "incremental")
+                                        .contains(task.model().getMaterialized()));
             case UNCHANGED, ADOPTED, DROPPED, HELD, FAILED, SKIPPED -> false;
         };
     }
 
-    /** Hooks can change anything, so the model is planned again once they have run. */
-    private static Plan first(List<Step> hooks, Plan plan) {
-        return Plan.newBuilder(plan).setSteps(hooks).setContinues(true).build();
+    /**
+     * Whether frozen SQL may not run, or the plan only clears up and has yet to ask. Once a pre-hook has run, a planner
+     * takes the table's last write for the hook's, and would let the SQL run.
+     */
+    private static boolean heldBack(Task task, Plan plan) {
+        return task.model().getFrozenAt() != null
+                && (plan.getNotes().contains(Plans.FROZEN)
+                        || (plan.getContinues() && plan.getOutcome() == Outcome.ALTERED));
+    }
+
+    /** Whether the later tests of a model that does not run could come out otherwise than when they last passed. */
+    private boolean rowsMayDiffer(ModelDefinition model) {
+        return deployment.options().getCommand() == Command.RUN
+                || !circumstances.situation().getProven()
+                || circumstances.situation().getUpstreamChanged()
+                || Dependencies.ofTests(model).stream()
+                        .filter(work.model().getAfter()::contains)
+                        .flatMap(read -> deployment.work(read).flatMap(Work::finished).stream())
+                        .anyMatch(read -> read.getResult().getOutcome() != Outcome.UNCHANGED);
     }
 
     /** Returns whether the relation exists. */

@@ -8,7 +8,9 @@ import dev.lockstep.events.Step;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Makes and reworks plans. */
 public final class Plans {
@@ -35,6 +37,17 @@ public final class Plans {
         steps.addAll(plan.getSteps());
         steps.addAll(after);
         return Plan.newBuilder(plan).setSteps(steps).build();
+    }
+
+    /** Only these steps, after which the model is planned again. */
+    static Plan first(List<Step> steps, Plan plan) {
+        return Plan.newBuilder(plan).setSteps(steps).setContinues(true).build();
+    }
+
+    static Step withArguments(Step step, Map<String, String> more) {
+        Map<String, String> arguments = new TreeMap<>(more);
+        arguments.putAll(step.getArguments());
+        return Step.newBuilder(step).setArguments(arguments).build();
     }
 
     static Plan noting(Plan plan, String note) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Finds the relations that are marked as a project's and have no model in its deployment. */
 final class Orphans {
@@ -36,9 +37,13 @@ final class Orphans {
         if (options.getPrune()
                 || (options.getWholeProject() && deployment.models().stream().allMatch(AdmittedModel::getSelected))) {
             deployment.models().forEach(model -> schemas.add(Names.schemaOf(model.getRelation())));
-            state.desires().all().stream()
+            List<Desired> elsewhere = state.desires().all().stream()
                     .filter(desired -> !options.getEnvironment().isEmpty() && isOurs(desired))
-                    .forEach(desired -> schemas.add(Names.schemaOf(desired.getRelation())));
+                    .filter(desired -> !schemas.contains(Names.schemaOf(desired.getRelation())))
+                    .toList();
+            if (!isAnotherCopy(elsewhere)) {
+                elsewhere.forEach(desired -> schemas.add(Names.schemaOf(desired.getRelation())));
+            }
         }
     }
 
@@ -94,6 +99,15 @@ final class Orphans {
             earlier.add(orphan);
         }
         return new Pruning(deployment.id(), drops);
+    }
+
+    /** Where a variable chooses the schemas, copies share an environment. A copy has most of the same models. */
+    private boolean isAnotherCopy(List<Desired> elsewhere) {
+        Set<String> names = elsewhere.stream().map(Desired::getModel).collect(Collectors.toSet());
+        long namesakes = deployment.models().stream()
+                .filter(model -> !model.getDefinition().isEmpty() && names.contains(model.getName()))
+                .count();
+        return 2 * namesakes > deployment.models().size();
     }
 
     private Optional<Mark> mark(RelationName name) {

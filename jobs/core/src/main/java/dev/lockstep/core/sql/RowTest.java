@@ -12,6 +12,7 @@ import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,19 +22,27 @@ import java.util.regex.Pattern;
 
 /** A declared test as SQL that both warehouses accept, with dbt's rules for judging its result. */
 public final class RowTest {
-    /** The action of the steps from {@link #afterwards}. The core executes these itself. */
+    /** The action of a step that counts a test's failures and has them judged. Every warehouse executes it. */
+    public static final String TEST = "test";
+
+    /** The action of the steps from {@link #afterwards}. The core hands them to the warehouse as {@link #TEST}. */
     public static final String ACTION = "published-test";
 
     private static final Pattern THRESHOLD = Pattern.compile("\\s*(!=|<>|>=|<=|==|=|>|<)\\s*(\\d{1,18})\\s*");
 
+    /** The longest query that a message can hold whole. */
+    private static final int SHOWN = 3500;
+
+    private static final String MODEL_SQL = "MODEL_SQL";
+
     private final DataTest test;
-    private final RelationName relation;
+    private final ModelDefinition model;
     private final Config config;
     private final Quoting quoting;
 
     private RowTest(ModelDefinition model, DataTest test, Quoting quoting) {
         this.test = test;
-        this.relation = model.getRelation();
+        this.model = model;
         this.config = config(model, test);
         this.quoting = quoting;
     }
@@ -54,8 +63,10 @@ public final class RowTest {
             String sql = test.getSql();
             if (test.getKind().equals("sql") && sql != null && !done.contains(milestone)) {
                 Config config = config(model, test);
-                String count =
-                        "SELECT " + config.text("fail_calc").orElse("count(*)") + " FROM (\n" + sql + "\n) AS failures";
+                String failures = config.text("fail_calc")
+                        .map(calculation -> "CAST(coalesce(" + calculation + ", 0) AS BIGINT)")
+                        .orElse("count(*)");
+                String count = "SELECT " + failures + " FROM (\n" + sql + "\n) AS failures";
                 steps.add(new Step(
                         count,
                         model.getRelation(),
@@ -63,7 +74,7 @@ public final class RowTest {
                         Recovery.REPEAT,
                         false,
                         ACTION,
-                        arguments(test, config, sql),
+                        arguments(test, config, sql.length() <= SHOWN ? sql : "run the test's compiled SQL"),
                         milestone));
             }
         }
@@ -102,10 +113,24 @@ public final class RowTest {
 
     /**
      * What {@link #judge} needs, to be kept in a step's arguments. {@code shown} are the rows as a user can still
-     * query them once the staging is gone.
+     * query them once the staging is gone. Where that is too long for a message, a word stands for the model's SQL.
      */
     public Map<String, String> arguments(String shown) {
-        return arguments(test, config, failures(shown));
+        String whole = failures(shown.length() <= SHOWN ? shown : "");
+        return arguments(test, config, shown.length() <= SHOWN && whole.length() <= SHOWN ? whole : abridged(shown));
+    }
+
+    private String abridged(String shown) {
+        String rows = shown;
+        for (String form : Arrays.asList(model.getIncrementalSql(), model.getSql())) {
+            if (form != null && !form.isBlank()) {
+                rows = rows.replace(rows.contains(form) ? form : new Lexer().trim(form), MODEL_SQL);
+            }
+        }
+        String query = failures(rows.length() <= SHOWN / 2 ? rows : "(" + MODEL_SQL + ")");
+        return query.length() > SHOWN
+                ? "run the test's compiled SQL"
+                : query + " -- with the model's compiled SQL for " + MODEL_SQL + "; `lockstep plan` prints it";
     }
 
     private static Map<String, String> arguments(DataTest test, Config config, String show) {
@@ -154,7 +179,7 @@ public final class RowTest {
 
     private String parent(String rows) {
         RelationName to = Optional.ofNullable(test.getTo()).orElseThrow(() -> config.invalid("to", "is missing"));
-        return to.equals(relation) ? rows : quoting.relation(to);
+        return to.equals(model.getRelation()) ? rows : quoting.relation(to);
     }
 
     private static Config config(ModelDefinition model, DataTest test) {

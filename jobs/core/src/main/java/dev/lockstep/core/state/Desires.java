@@ -100,7 +100,10 @@ public final class Desires {
                 null,
                 null,
                 get(model.getRelation()).map(Desired::getApplied).orElse(null),
-                get(model.getRelation()).map(Desired::getSound).orElse(false),
+                get(model.getRelation())
+                        .filter(former ->
+                                former.getSound() && former.getDefinition().equals(model.getDefinition()))
+                        .isPresent(),
                 get(model.getRelation()).map(Desired::getWritten).orElse(null)));
     }
 
@@ -123,7 +126,11 @@ public final class Desires {
                 next.setApplied(
                         work.drops() ? null : new Applied(definition, finished.getLineage(), finished.getCompanions()));
             }
-            next.setSound(succeeded || (entry.getSound() && result.getOutcome() != Outcome.FAILED));
+            // A later request may have added a test that this work did not know.
+            next.setSound(
+                    succeeded
+                            ? work.model().getDefinition().equals(entry.getDefinition())
+                            : entry.getSound() && result.getOutcome() != Outcome.FAILED);
             if (work.movedData()) {
                 next.setWritten(model.map(ModelDefinition::getFrozenAt)
                         .filter(at::isBefore)

@@ -40,6 +40,16 @@ public interface Planner {
      */
     Plan plan(Task task, Catalog catalog);
 
+    /**
+     * The arguments that give a step the session which the model's pre-hooks and config set up. The core asks for them
+     * for each hook and each later test, with the hooks that come before it as the pre-hooks.
+     *
+     * @throws BadInput for a hook whose effect on its session cannot be carried over
+     */
+    default Map<String, String> session(ModelDefinition model) {
+        return Map.of();
+    }
+
     /** After a failure or a cancel: plans the removal of staging, and whatever else leaves the warehouse in order. */
     Plan abandon(Task task, Catalog catalog);
 

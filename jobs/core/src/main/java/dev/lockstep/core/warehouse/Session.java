@@ -1,5 +1,6 @@
 package dev.lockstep.core.warehouse;
 
+import dev.lockstep.core.sql.RowTest;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It fills in the profile's secrets just before it sends text, and hides them, and its credentials, in all that it
  * returns or throws.
+ *
+ * <p>Besides its planner's steps, it executes the core's: hooks, which have no action, and tests, whose action is
+ * {@link RowTest#TEST}. Both have the arguments from {@link Planner#session}.
  */
 public interface Session extends Inspector, StepExecutor, AutoCloseable {
     /**

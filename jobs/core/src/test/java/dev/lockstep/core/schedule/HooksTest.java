@@ -103,4 +103,14 @@ class HooksTest extends OnToyWarehouse {
         }
         assertThat(warehouse.appended()).isEqualTo(1);
     }
+
+    @Test
+    void aSetThatChangesTheCatalogIsAStatement() {
+        List<String> hooks = List.of("set tag on table s.a pii", "set tag = 1", "SET DEFAULT ROLE r TO u");
+        pipeline.deploy(Deployments.apply(Models.table("s.a", "1")
+                .with(model -> model.setPostHooks(hooks))
+                .build()));
+
+        assertThat(warehouse.hooks()).containsExactly(hooks.get(0), hooks.get(2));
+    }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.core.simulation;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Marks;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Planner;
 import dev.lockstep.core.warehouse.Profile;
 import dev.lockstep.core.warehouse.Session;
@@ -145,7 +146,7 @@ public final class ToyWarehouse implements Warehouse, Session {
 
     @Override
     public void query(String sql, Consumer<List<String>> header, Consumer<List<String>> rows) {
-        rows.accept(List.of(sql.contains("offending") ? "2" : "0"));
+        rows.accept(List.of("0"));
     }
 
     @Override
@@ -230,6 +231,13 @@ public final class ToyWarehouse implements Warehouse, Session {
                     throw new WarehouseException(Kind.REJECTED, "cancelled");
                 }
                 batches.add(step.getArguments().get("batch"));
+            }
+            case RowTest.TEST -> {
+                Optional<RowTest.Finding> finding =
+                        RowTest.judge(step.getArguments(), step.getSql().contains("offending") ? 2 : 0);
+                if (finding.filter(RowTest.Finding::error).isPresent()) {
+                    throw new WarehouseException(Kind.REJECTED, finding.get().message());
+                }
             }
             default -> hooks.add(step.getSql());
         }
