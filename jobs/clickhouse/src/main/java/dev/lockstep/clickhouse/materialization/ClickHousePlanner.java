@@ -14,6 +14,7 @@ import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.clickhouse.sql.Code;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.sql.RowTest;
@@ -141,6 +142,19 @@ public final class ClickHousePlanner implements Planner {
                 || views.filter(Views::explicit)
                         .filter(own -> Leftovers.plan(subject.draft(), own.target()))
                         .isPresent();
+    }
+
+    @Override
+    public Map<String, String> session(ModelDefinition model) {
+        Spec spec = new Spec(model);
+        for (String hook : model.getPreHooks()) {
+            Code code = Code.of(hook);
+            if (code.is(0, "use") || (code.is(0, "create") && (code.is(1, "temporary") || code.is(3, "temporary")))) {
+                throw spec.invalid("a hook cannot USE a database or CREATE TEMPORARY objects, as statements share no"
+                        + " session; name the database, or use an ordinary table");
+            }
+        }
+        return spec.settings();
     }
 
     @Override

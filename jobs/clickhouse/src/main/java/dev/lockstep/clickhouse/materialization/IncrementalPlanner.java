@@ -16,6 +16,7 @@ import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Sql;
+import dev.lockstep.core.model.Hooks;
 import dev.lockstep.events.Answer;
 import dev.lockstep.events.Command;
 import dev.lockstep.events.Mark;
@@ -114,6 +115,7 @@ record IncrementalPlanner(Subject subject) {
             throw spec.invalid(
                     "its table exists, and the manifest lacks the query for that case; run `lockstep compile`, and deploy what it saves");
         }
+        draft.use(new Spec(Hooks.advancing(spec.model())).settings());
         String query = spec.statement(incremental);
         Increment increment = Increment.of(spec);
         String name = Sql.relation(table.name());

@@ -190,7 +190,7 @@ public record Declared(
         return config.invalid(key, "is not supported on Databricks; remove it, or leave this model to dbt");
     }
 
-    private static Setup setup(ModelDefinition model, Config config) {
+    public static Setup setup(ModelDefinition model, Config config) {
         List<String> statements = new ArrayList<>();
         List<String> settings = Hooks.settings(model);
         model.getPreHooks().stream()

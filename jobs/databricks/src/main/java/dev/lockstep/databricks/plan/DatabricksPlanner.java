@@ -2,6 +2,7 @@ package dev.lockstep.databricks.plan;
 
 import static dev.lockstep.databricks.sql.Sql.SQL;
 
+import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Catalog;
@@ -46,6 +47,11 @@ public final class DatabricksPlanner implements Planner {
     @Override
     public Plan plan(Task task, Catalog catalog) {
         return plan(new Job(task, catalog));
+    }
+
+    @Override
+    public Map<String, String> session(ModelDefinition model) {
+        return Declared.setup(model, Config.of(model)).with(Map.of());
     }
 
     @Override
