@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param models every model that Lockstep builds, selected or not, parents first
  * @param wholeProject whether a relation that no model names may be taken for an orphan
- * @param environment the target's default schema, which tells copies of the project in one warehouse apart
+ * @param environment the target's name and default schema, which tell copies of the project in one warehouse apart
  * @param spared the relations that dbt still builds, which must not be pruned
  * @param notes what stays with dbt, and anything else that the user should hear
  */

@@ -68,7 +68,7 @@ public final class Projects {
                 Stream.concat(compiled.notes().stream(), notes.lines().stream()).toList(),
                 compiled.onRunStart(),
                 compiled.onRunEnd(),
-                route.isForTarget() ? target.schema() : "",
+                route.isForTarget() ? target.name() + ":" + target.qualifiedSchema() : "",
                 leftToDbt(compiled));
     }
 

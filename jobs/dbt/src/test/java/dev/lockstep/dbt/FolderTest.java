@@ -203,4 +203,31 @@ class FolderTest {
         sample.select = List.of("a");
         assertThat(sample.read().models()).hasSize(2);
     }
+
+    @Test
+    void aTestThatDbtAcceptsNeverStopsTheProject() {
+        Project project = Sample.empty(folder)
+                .model("a", "select 1 as id")
+                .file("tests/old.sql", "select * from {{ ref('a') }}, {{ source('raw', 'lost') }}")
+                .yaml("""
+                        models:
+                          - name: a
+                            columns:
+                              - name: id
+                                tests:
+                                  - accepted_values: {name: nullable, values: [1, null]}
+                                  - accepted_values: {name: empty, values: []}
+                                  - unique: {name: ranged, error_if: between 1 and 5}
+                                  - relationships: {to: ref('deleted'), field: id}
+                        """)
+                .read();
+
+        assertThat(Sample.model(project, "a").getTests())
+                .extracting(DataTest::getName, DataTest::getConfig)
+                .containsExactly(tuple("nullable", Map.of("values", "[1]")));
+        assertThat(project.notes())
+                .containsExactly(
+                        "Tests are skipped that read what does not exist: deleted, source raw.lost",
+                        "Left to dbt: tests whose values or thresholds are not plain: empty, ranged");
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lockstep.events.DeploymentModel;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
 import java.io.IOException;
@@ -227,6 +228,54 @@ class ManifestTest {
                 .contains("Left to dbt: models with the custom materialization by_period: long_loans_feed")
                 .anyMatch(note -> note.startsWith("Left to dbt: the hooks of packages: "))
                 .anyMatch(note -> note.startsWith("Left to dbt: the tests of packages: "));
+    }
+
+    @Test
+    void aPartialParseDoesNotMakeACompileOld() {
+        UnaryOperator<String> clocked = text -> text.replace("2027-01-02T15:39:03.971130Z", "2026-06-01T08:11:00+00:00")
+                .replace("\"raw_code\":\"", "\"raw_code\":\"{{ run_started_at }}")
+                .replace("is_incremental()", "true")
+                .replace("'dev' as target", "'2027-01-02 15:39:03', '20261230T153903'");
+        Sample sample = library(text -> clocked.apply(text).replace("-hook\":", "-unused\":"));
+
+        assertThat(Sample.model(sample.read(MANIFEST), "loans").getFrozenAt()).isEqualTo("2027-01-02T15:39:07.783688Z");
+        assertThat(Sample.model(sample.read(MANIFEST), "fines").getMoments()).containsOnlyKeys("2027-01-02 15:39:03");
+
+        sample.file(
+                RESULTS,
+                results(ID, "{}")
+                        .replace(
+                                "{\"invocation_id",
+                                "{\"invocation_started_at\": \"2027-01-02T15:39:03Z\", \"invocation_id"));
+        assertThat(Sample.model(sample.read(MANIFEST), "fines").getMoments())
+                .containsEntry("20261230T153903", "00000000T000000_-288");
+    }
+
+    @Test
+    void aPackageMayNameTheSchemasThroughDispatch() {
+        String macro = "\"macros\": {\"m\": {\"name\": \"default__generate_schema_name\", \"package_name\": \"%s\"}";
+        UnaryOperator<String> renamed = text -> text.replace("\"library_marts\"", "\"marts\"");
+
+        Sample sample = library(text -> renamed.apply(text).replace("\"macros\": {", macro.formatted("tools")));
+        assertThat(Sample.model(sample.read(MANIFEST), "fines").getRelation().getSchemaName())
+                .isEqualTo("marts");
+        library(text -> renamed.apply(text).replace("\"macros\": {", macro.formatted("dbt")))
+                .refusal(MANIFEST)
+                .hasMessageContaining("compile it for that target");
+    }
+
+    @Test
+    void aPathSelectsTheModelsThatAYamlFileDescribesButNotForItsFolder() {
+        Sample sample = library(text -> text.replace(
+                "\"alias\":\"members\"", "\"alias\":\"members\",\"patch_path\":\"library://models/docs/all.yml\""));
+
+        sample.select = List.of("path:models/docs/*.yml");
+        assertThat(sample.read(MANIFEST).models())
+                .filteredOn(DeploymentModel::getSelected)
+                .extracting(each -> each.getModel().getName())
+                .containsExactly("members");
+        sample.select = List.of("path:models/docs");
+        sample.refusal(MANIFEST).hasMessageContaining("matches nothing");
     }
 
     private Sample library(UnaryOperator<String> change) {

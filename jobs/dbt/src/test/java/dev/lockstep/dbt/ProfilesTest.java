@@ -28,12 +28,12 @@ class ProfilesTest {
         ReadOptions option =
                 new ReadOptions(folder.resolve("option"), null, null, List.of(), List.of(), sample.environment);
 
-        assertThat(Projects.read(folder, option).environment()).isEqualTo("option");
-        assertThat(sample.read().environment()).isEqualTo("variable");
+        assertThat(Projects.read(folder, option).environment()).isEqualTo("default:option");
+        assertThat(sample.read().environment()).isEqualTo("default:variable");
         sample.environment.remove("DBT_PROFILES_DIR");
-        assertThat(sample.read().environment()).isEqualTo("s");
+        assertThat(sample.read().environment()).isEqualTo("dev:s");
         Files.delete(folder.resolve("profiles.yml"));
-        assertThat(sample.read().environment()).isEqualTo("home/.dbt");
+        assertThat(sample.read().environment()).isEqualTo("default:home/.dbt");
     }
 
     @Test
@@ -112,5 +112,20 @@ class ProfilesTest {
                 .hasMessageContaining("profiles.yml:")
                 .hasMessageNotContaining("hunter2")
                 .hasNoCause();
+    }
+
+    @Test
+    void targetsThatShareASchemaAreDifferentEnvironments() {
+        Sample sample = Sample.empty(folder).file("profiles.yml", """
+                p:
+                  outputs:
+                    dev: {type: databricks, catalog: dev, schema: analytics}
+                    prod: {type: databricks, catalog: prod, schema: analytics}
+                """);
+
+        sample.target = "dev";
+        assertThat(sample.read().environment()).isEqualTo("dev:dev.analytics");
+        sample.target = "prod";
+        assertThat(sample.read().environment()).isEqualTo("prod:prod.analytics");
     }
 }

@@ -27,6 +27,7 @@ class SelectionTest {
             path:models/marts/daily/       |                | fines
             models/*/l*.sql                |                | loans long_loans long_loans_feed
             fines.sql                      |                | fines
+            path:models/marts/schema.yaml  |                | fines loans
             marts.daily library.staging    |                | fines members
             marts.*                        |                | fines loans long_loans
             config.materialized:table      |                | fines long_loans

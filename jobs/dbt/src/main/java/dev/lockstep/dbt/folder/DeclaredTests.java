@@ -131,7 +131,7 @@ record DeclaredTests(Adapter adapter, Catalogue catalogue, ConfigTree tree, Scop
             arguments.put("column_name", column);
         }
         for (String key : required) {
-            if (Configs.elements(arguments.path(key)).isEmpty()) {
+            if (!arguments.hasNonNull(key)) {
                 throw test.error("the test " + kind + " needs " + key);
             }
         }
@@ -142,7 +142,7 @@ record DeclaredTests(Adapter adapter, Catalogue catalogue, ConfigTree tree, Scop
         if (!Template.namesRelation(to)) {
             throw new OutsideSubset(test.place(), "a relationships test whose `to` is not a ref or source");
         }
-        return catalogue.resolve(to, test.place(), scope);
+        return catalogue.resolve(to, test.place(), scope, notes);
     }
 
     /** dbt's name for a test: its kind, its model, and its arguments in the order of their keys. */

@@ -163,6 +163,7 @@ public final class FolderReader {
                 fqn,
                 found.stem(),
                 found.file().name(),
+                entry == null ? "" : entry.found().file().name(),
                 config.tags(),
                 type.equals("model") ? values.path("materialized").asText("view") : type,
                 target.adapter()
@@ -240,7 +241,7 @@ public final class FolderReader {
                 continue;
             }
             Catalogue.Reader reader = catalogue.reader(null);
-            reader.unlessDisabled(() -> test.template().render(Variables.rendering(scope.with(reader)), Form.FULL))
+            reader.unlessAbsent(() -> test.template().render(Variables.rendering(scope.with(reader)), Form.FULL), notes)
                     .ifPresent(sql -> {
                         List<String> reads = List.copyOf(reader.parents().keySet());
                         checks.add(Check.sql(

@@ -39,6 +39,7 @@ record Sources(String project, Target target, Properties properties, ConfigTree 
                         fqn,
                         tableName,
                         entry.found().file().name(),
+                        "",
                         tags,
                         "",
                         target.adapter()

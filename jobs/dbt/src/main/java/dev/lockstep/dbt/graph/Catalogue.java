@@ -51,10 +51,10 @@ public final class Catalogue {
         return "source " + source + "." + table;
     }
 
-    /** The id behind a bare {@code ref} or {@code source}. Empty when that is disabled. */
-    public Optional<String> resolve(String call, Place place, Scope scope) {
+    /** The id behind a bare {@code ref} or {@code source}. Empty when that is disabled or missing. */
+    public Optional<String> resolve(String call, Place place, Scope scope, Notes notes) {
         Reader reader = reader(null);
-        return reader.unlessDisabled(() -> Template.relation(call, place, scope.with(reader)))
+        return reader.unlessAbsent(() -> Template.relation(call, place, scope.with(reader)), notes)
                 .flatMap(sql -> reader.parents.keySet().stream().findFirst());
     }
 
@@ -67,7 +67,7 @@ public final class Catalogue {
     public final class Reader implements Scope.Relations {
         private final @Nullable Resource self;
         private final Map<String, Integer> parents = new LinkedHashMap<>();
-        private boolean metDisabled;
+        private @Nullable String absent;
 
         private Reader(@Nullable Resource self) {
             this.self = self;
@@ -78,15 +78,18 @@ public final class Catalogue {
             return new LinkedHashMap<>(parents);
         }
 
-        /** dbt skips a test that reads something disabled, where a model would be an error. */
-        public Optional<String> unlessDisabled(Supplier<String> render) {
+        /** dbt skips a test that reads something disabled or missing, where a model would be an error. */
+        public Optional<String> unlessAbsent(Supplier<String> render, Notes notes) {
             try {
                 return Optional.of(render.get());
             } catch (BadInput e) {
-                if (metDisabled) {
-                    return Optional.empty();
+                if (absent == null) {
+                    throw e;
                 }
-                throw e;
+                if (!disabled.contains(absent)) {
+                    notes.add("Tests are skipped that read what does not exist", absent);
+                }
+                return Optional.empty();
             }
         }
 
@@ -120,9 +123,9 @@ public final class Catalogue {
         private Resource find(String key, String words, Place place) {
             Resource found = named.get(key);
             if (found == null) {
-                metDisabled = disabled.contains(key);
+                absent = key;
                 throw place.error(words
-                        + (metDisabled
+                        + (disabled.contains(key)
                                 ? " is disabled; enable it, or stop reading it"
                                 : " does not exist; check its spelling"));
             }

@@ -1,6 +1,7 @@
 package dev.lockstep.dbt.graph;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -21,8 +22,9 @@ public record Check(String name, String kind, List<String> reads, String text, O
     public static Check declared(String name, String kind, List<String> reads, JsonNode arguments, JsonNode config) {
         ObjectNode kept = verdict(config);
         if (kind.equals("accepted_values")) {
-            JsonNode values = arguments.path("values");
-            kept.putArray("values").addAll(Configs.elements(values));
+            ArrayNode values = kept.putArray("values").addAll(Configs.elements(arguments.path("values")));
+            // NULL passes the test anyway, and NOT IN would pass every row with one in its list.
+            values.removeIf(JsonNode::isNull);
             if (!arguments.path("quote").asBoolean(true)) {
                 kept.put("quote", false);
             }

@@ -1,7 +1,5 @@
 package dev.lockstep.dbt.graph;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Limits;
@@ -145,7 +143,7 @@ public final class Definitions {
     }
 
     private String statement(Resource resource, String sql) {
-        if (sql.length() > Limits.SQL_BYTES / 3 && sql.getBytes(UTF_8).length > Limits.SQL_BYTES) {
+        if (Limits.tooMuchSql(sql)) {
             throw Place.of(resource.path())
                     .error("has more SQL than the limit of " + (Limits.SQL_BYTES >> 20) + " MB; split the model");
         }

@@ -9,6 +9,7 @@ import java.util.Map;
  *
  * @param id dbt's unique id, such as {@code model.shop.orders}
  * @param fqn the package, the folders and the name; for a source, its own name comes before the table's
+ * @param yaml the file that describes it, or empty
  * @param parents by id, each with the line of this file that names it, or 0
  */
 public record Resource(
@@ -16,6 +17,7 @@ public record Resource(
         List<String> fqn,
         String name,
         String path,
+        String yaml,
         List<String> tags,
         String materialized,
         RelationName relation,
@@ -38,6 +40,6 @@ public record Resource(
     }
 
     public Resource withParents(Map<String, Integer> found) {
-        return new Resource(id, fqn, name, path, tags, materialized, relation, found);
+        return new Resource(id, fqn, name, path, yaml, tags, materialized, relation, found);
     }
 }

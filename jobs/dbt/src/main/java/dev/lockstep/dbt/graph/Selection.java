@@ -151,8 +151,12 @@ public final class Selection {
             case "fqn" -> byName(value);
             case "tag" -> resource -> resource.tags().stream().anyMatch(like);
             case "path" -> {
-                Predicate<String> within = glob(value.replaceAll("^\\./|/+$", ""), "[^/]", "(/.*)?");
-                yield resource -> within.test(resource.path());
+                String path = value.replaceAll("^\\./|/+$", "");
+                Predicate<String> within = glob(path, "[^/]", "(/.*)?");
+                // dbt takes a model for its YAML file, but not for that file's folder.
+                Predicate<String> file = glob(path, "[^/]", "");
+                yield resource ->
+                        within.test(resource.path()) || (!resource.yaml().isEmpty() && file.test(resource.yaml()));
             }
             case "file" ->
                 resource -> {

@@ -20,8 +20,8 @@ final class SelectorIndex {
     SelectorIndex(Collection<Resource> all) {
         this.all = all;
         for (Resource resource : all) {
-            List<String> texts = new ArrayList<>(
-                    List.of(resource.name(), resource.path(), resource.type(), resource.materialized()));
+            List<String> texts = new ArrayList<>(List.of(
+                    resource.name(), resource.path(), resource.yaml(), resource.type(), resource.materialized()));
             texts.addAll(resource.fqn());
             texts.addAll(resource.tags());
             for (String word : new HashSet<>(Arrays.asList(SEPARATOR.split(String.join(".", texts), -1)))) {

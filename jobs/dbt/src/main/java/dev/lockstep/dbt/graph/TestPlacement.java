@@ -1,5 +1,6 @@
 package dev.lockstep.dbt.graph;
 
+import dev.lockstep.core.model.BadInput;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.dbt.profile.Adapter;
@@ -71,6 +72,10 @@ final class TestPlacement {
         String owner = last.get().id();
         DataTest test =
                 declared ? declared(check, config) : sql(check, owner, config, Statements.tidy(adapter, check.text()));
+        if (!canRun(last.get(), test)) {
+            notes.leftToDbt("tests whose values or thresholds are not plain", check.name());
+            return;
+        }
         if (declared && !owner.equals(check.reads().get(0))) {
             test = sql(check, owner, config, failures(graph.get(check.reads().get(0)), test));
         }
@@ -92,14 +97,29 @@ final class TestPlacement {
         return new DataTest(check.name(), Check.SQL, null, config, null, sql, others);
     }
 
+    /** dbt pastes a test's arguments into its SQL unread, so one that Lockstep cannot use does not stop the project. */
+    private boolean canRun(Resource model, DataTest test) {
+        ModelDefinition tested = tested(model, test);
+        try {
+            RowTest.gating(tested, adapter).forEach(gate -> gate.arguments(""));
+            RowTest.afterwards(tested, Set.of());
+            return true;
+        } catch (BadInput e) {
+            return false;
+        }
+    }
+
     private String failures(Resource model, DataTest test) {
-        ModelDefinition tested = ModelDefinition.newBuilder()
+        return RowTest.gating(tested(model, test), adapter).get(0).failures(adapter.relation(model.relation()));
+    }
+
+    private static ModelDefinition tested(Resource model, DataTest test) {
+        return ModelDefinition.newBuilder()
                 .setName(model.name())
                 .setRelation(model.relation())
                 .setMaterialized(model.materialized())
                 .setSql("")
                 .setTests(List.of(test))
                 .build();
-        return RowTest.gating(tested, adapter).get(0).failures(adapter.relation(model.relation()));
     }
 }

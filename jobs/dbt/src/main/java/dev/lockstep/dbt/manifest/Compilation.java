@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
  * One run of {@code dbt compile}.
  *
  * @param started no later than any query that it ran
+ * @param invoked its {@code run_started_at}, unless dbt has kept that of an earlier run
  */
-record Compilation(Instant started, String id) {
+record Compilation(Instant started, Instant invoked, String id) {
     private static final Pattern TIME = Pattern.compile(
             "(?<!\\d)(\\d{4})[-/]?(\\d\\d)[-/]?(\\d\\d)[ T_]?(\\d\\d):?(\\d\\d):?(\\d\\d)(\\.\\d+)?(?!\\d)");
 
@@ -48,12 +49,16 @@ record Compilation(Instant started, String id) {
                 .map(group -> Integer.parseInt(time.group(group)))
                 .toArray();
         try {
-            long shift = LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5])
-                            .toEpochSecond(ZoneOffset.UTC)
-                    - started.getEpochSecond();
+            long second = LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5])
+                    .toEpochSecond(ZoneOffset.UTC);
+            // now() is read at any point of the compile.
+            if (Math.abs(second - started.getEpochSecond()) < STEP_SECONDS / 2) {
+                return Optional.of(0L);
+            }
+            long shift = second - invoked.getEpochSecond();
             long steps = Math.round((double) shift / STEP_SECONDS);
-            // A shifted time must fit to the second, or any constant would. now() is read at any point of the compile.
-            return steps == 0 || Math.abs(shift - steps * STEP_SECONDS) <= 1 ? Optional.of(steps) : Optional.empty();
+            // A shifted time must fit to the second, or any constant would.
+            return Math.abs(shift - steps * STEP_SECONDS) <= 1 ? Optional.of(steps) : Optional.empty();
         } catch (DateTimeException e) {
             return Optional.empty();
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.dbt.profile.Target;
@@ -13,9 +14,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** The {@code metadata} of a manifest or of a saved compile, which comes first and is quick to read. */
@@ -85,10 +84,10 @@ public record Header(Path file, JsonNode metadata) {
             throw place().error("was compiled for " + adapter + ", but the target " + target.name() + " is "
                     + target.adapter().type() + "; compile it for that target");
         }
-        if (saved() && !text("target_schema").orElse("").equals(schemaOf(target))) {
+        if (saved() && !text("target_schema").orElse("").equals(target.qualifiedSchema())) {
             throw place().error("was compiled for the schema "
                     + text("target_schema").orElse("") + ", but the target "
-                    + target.name() + " has " + schemaOf(target) + "; run `lockstep compile --target "
+                    + target.name() + " has " + target.qualifiedSchema() + "; run `lockstep compile --target "
                     + target.name() + "`");
         }
         checkTargetName(target);
@@ -104,39 +103,46 @@ public record Header(Path file, JsonNode metadata) {
                 });
     }
 
-    static String schemaOf(Target target) {
-        return (target.catalog().isEmpty() ? "" : target.catalog() + ".") + target.schema();
-    }
-
     /** The arguments of the command that wrote the manifest, if its {@code run_results.json} is still beside it. */
     public Optional<JsonNode> arguments() {
-        Path results = file.resolveSibling("run_results.json");
-        Map<String, JsonNode> members = new HashMap<>();
-        if (Files.isRegularFile(results)) {
-            JsonFile.read(results, JSON, (name, parser) -> {
-                if (name.equals("metadata") || name.equals("args")) {
-                    members.put(name, JsonFile.tree(parser));
-                }
-                return true;
-            });
-        }
-        return text("invocation_id")
-                .filter(members.getOrDefault("metadata", JSON.missingNode())
-                        .path("invocation_id")
-                        .asText()::equals)
-                .map(id -> members.get("args"));
+        return Optional.ofNullable(results().get("args"));
     }
 
+    /**
+     * With partial parsing, dbt 1 renews {@code generated_at}, which it sets before any query, and keeps an earlier
+     * command's {@code invocation_started_at}. Later versions may not set {@code generated_at} until the end.
+     */
     Compilation compilation() {
+        String generated = text("generated_at").orElse("");
+        String invoked = results()
+                .path("metadata")
+                .path("invocation_started_at")
+                .asText(text("invocation_started_at").orElse(generated));
+        boolean first = text("dbt_version").orElse("").startsWith("1.");
         try {
             return new Compilation(
-                    Instant.parse(text("invocation_started_at")
-                            .or(() -> text("generated_at"))
-                            .orElse("")),
+                    Instant.parse(first ? generated : invoked),
+                    Instant.parse(invoked),
                     text("invocation_id").orElse(""));
         } catch (DateTimeParseException e) {
             throw place().error("does not say when it was generated; compile it again");
         }
+    }
+
+    /** The metadata and arguments in {@code run_results.json}; empty unless that is from the same command. */
+    private JsonNode results() {
+        Path results = file.resolveSibling("run_results.json");
+        ObjectNode members = JSON.createObjectNode();
+        if (Files.isRegularFile(results)) {
+            JsonFile.read(results, JSON, (name, parser) -> {
+                if (name.equals("metadata") || name.equals("args")) {
+                    members.set(name, JsonFile.tree(parser));
+                }
+                return true;
+            });
+        }
+        String id = members.path("metadata").path("invocation_id").asText();
+        return text("invocation_id").filter(id::equals).isPresent() ? members : JSON.missingNode();
     }
 
     Place place() {

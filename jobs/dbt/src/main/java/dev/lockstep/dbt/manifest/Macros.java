@@ -41,7 +41,7 @@ final class Macros {
 
     private static final Pattern CALL = Pattern.compile("\\bdispatch\\s*\\([^'\"]*+['\"](\\w+)|\\b(\\w++)\\s*\\(");
     private static final Pattern ADAPTER_PREFIX = Pattern.compile("^(default|clickhouse|databricks|spark)__");
-    private static final Set<String> SHIPPED = Set.of("dbt", "dbt_clickhouse", "dbt_databricks", "dbt_spark");
+    static final Set<String> SHIPPED = Set.of("dbt", "dbt_clickhouse", "dbt_databricks", "dbt_spark");
     private static final Set<String> SWITCHED = Set.of("is_incremental", "should_full_refresh");
 
     private record Body(Set<Trait> traits, Set<String> calls) {}

@@ -20,6 +20,10 @@ import java.util.regex.Pattern;
 public final class Manifest {
     private static final Pattern VARIABLE = Pattern.compile("env_var\\s*\\(\\s*\\\\?['\"](\\w+)");
 
+    /** A project's {@code dispatch}, which a manifest does not show, can put these of a package in the place of dbt's. */
+    private static final Pattern DISPATCHED =
+            Pattern.compile("[a-z]+__(generate_schema_name|get_where_subquery|test_\\w+)");
+
     private final Header header;
     private final String project;
     private final Compilation compilation;
@@ -72,6 +76,8 @@ public final class Manifest {
         findVariables(text);
         if (owner.equals(project) && !macro.path("original_file_path").asText().endsWith(SecondPass.MACRO_FILE)) {
             ownMacros.add(name.replace(SecondPass.RENAMED, ""));
+        } else if (!Macros.SHIPPED.contains(owner) && DISPATCHED.matcher(name).matches()) {
+            ownMacros.add(name);
         } else {
             otherMacros.add(name);
         }

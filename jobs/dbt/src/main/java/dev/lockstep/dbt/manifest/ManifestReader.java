@@ -152,6 +152,7 @@ public final class ManifestReader {
                 node.fqn(),
                 node.name(),
                 node.path(),
+                node.yaml(),
                 Configs.strings(node.json().path("tags")),
                 node.materialized(),
                 relation(node),

@@ -11,7 +11,7 @@ import java.util.Optional;
 public record Node(String id, ObjectNode json) {
     private static final List<String> KEPT = List.of(("name package_name original_file_path fqn database schema alias"
                     + " identifier source_name version language tags config description columns constraints raw_code"
-                    + " compiled_code extra_ctes depends_on test_metadata attached_node index")
+                    + " compiled_code extra_ctes depends_on test_metadata attached_node index patch_path")
             .split(" "));
 
     static Node of(String id, ObjectNode json) {
@@ -33,6 +33,11 @@ public record Node(String id, ObjectNode json) {
     /** Within its package. */
     public String path() {
         return text("original_file_path").replace('\\', '/');
+    }
+
+    /** The file that describes it, or empty. */
+    String yaml() {
+        return text("patch_path").replaceFirst(".*://", "").replace('\\', '/');
     }
 
     public List<String> fqn() {

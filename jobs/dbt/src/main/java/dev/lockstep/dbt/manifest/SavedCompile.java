@@ -47,7 +47,7 @@ public final class SavedCompile {
                 .put("profile_name", target.profileName())
                 .put(Header.VARS, Header.hash(vars))
                 .put("target_name", target.name())
-                .put("target_schema", Header.schemaOf(target));
+                .put("target_schema", target.qualifiedSchema());
         Path partial = file.toAbsolutePath().resolveSibling(file.getFileName() + ".partial");
         try {
             Files.createDirectories(partial.getParent());

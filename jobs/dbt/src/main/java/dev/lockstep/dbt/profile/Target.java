@@ -27,6 +27,11 @@ public record Target(
                 : settings.text("catalog").or(() -> settings.text("database")).orElse("hive_metastore");
     }
 
+    /** The schema, after its catalog where there is one. */
+    public String qualifiedSchema() {
+        return (catalog().isEmpty() ? "" : catalog() + ".") + schema();
+    }
+
     /** The value of {@code target.KEY}. */
     public Optional<JsonNode> attribute(String key) {
         return switch (key) {
