@@ -42,11 +42,13 @@ class EnvironmentsTest {
                 .table("slow", "select sleep(1) as id")
                 .table("rows", SETTING + " from {{ ref('slow') }}");
 
-        CompletableFuture<Cli.Result> prod = CompletableFuture.supplyAsync(() -> cli.run("apply", project, "-t", "prod"));
+        CompletableFuture<Cli.Result> prod =
+                CompletableFuture.supplyAsync(() -> cli.run("apply", project, "-t", "prod"));
         cli.ok("apply", project, "-t", "dev");
         prod.join().exits(0);
 
-        assertThat(cli.sql(project, "SELECT size FROM together_dev.rows; SELECT size FROM together_prod.rows").lines())
+        assertThat(cli.sql(project, "SELECT size FROM together_dev.rows; SELECT size FROM together_prod.rows")
+                        .lines())
                 .containsExactly("1111", "2222");
     }
 

@@ -19,6 +19,7 @@ import dev.lockstep.events.Step;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -153,6 +154,76 @@ class InterleavingTest extends Scenario {
 
         assertThat(report.toString()).contains("unique_id failed");
         assertThat(value("SELECT sum(id) FROM $.second")).isEqualTo(value("SELECT sum(id) FROM $.src"));
+    }
+
+    /** Makes the source live, with a row before every statement from now on. */
+    private void insertThroughout() {
+        for (int warm = 0; warm < 3; warm++) {
+            insert();
+        }
+        beforeEachStatement(sql -> insert());
+    }
+
+    private Models summing(Models model) {
+        return model.config("engine", "SummingMergeTree").config("order_by", "one");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, true", "true, false", "true, true"})
+    void aChainOfAnyKindIsBuiltAndRebuiltExactlyWithNoHold(boolean explicitRoot, boolean explicitLeaf) {
+        String root = "select 1 as one, count() as n from $.src";
+        String leaf = "select 1 as one, sum(n) as n from $.sums";
+        String empty = "select 1 as one, toUInt64(0) as n where 0";
+        List<Models> chain = new ArrayList<>(
+                explicitRoot
+                        ? List.of(summing(table("sums", empty)), feed("root", "sums", root))
+                        : List.of(summing(mv("sums", root))));
+        chain.addAll(
+                explicitLeaf
+                        ? List.of(summing(table("total", empty)), feed("leaf", "total", leaf))
+                        : List.of(summing(mv("total", leaf))));
+        Models[] models = chain.toArray(Models[]::new);
+        insertThroughout();
+
+        for (Deployment deployment : List.of(Deployments.apply(built(models)), refreshing(models))) {
+            succeeded(pipeline.deploy(deployment));
+            assertThat(value("SELECT sum(n) FROM $.total")).isEqualTo(value("SELECT count() FROM $.src"));
+        }
+        assertSettled(models);
+    }
+
+    @Test
+    void aViewThatDoesNotCatchUpMissesNoRowOfARebuildAboveIt() {
+        Models above = mv("m", "select id from $.src");
+        Models changes = mv("changes", "select id from $.m").config("catchup", false);
+        apply(above, changes);
+        insertThroughout();
+
+        succeeded(pipeline.deploy(Deployments.select(refreshing(above, changes), "m")));
+
+        assertThat(sql("SELECT id FROM $.m ORDER BY id")).isEqualTo(sql("SELECT id FROM $.src ORDER BY id"));
+        assertThat(sql("SELECT id FROM $.changes ORDER BY id"))
+                .isEqualTo(sql("SELECT id FROM $.src WHERE id >= 100 ORDER BY id"));
+    }
+
+    @Test
+    void theHistoryOfAnAddedViewStaysBeneathAnotherViewsLiveRows() {
+        sql("CREATE TABLE $.live (k UInt8, id UInt64) ENGINE = MergeTree ORDER BY id");
+        Models target = table("t", "select k, id from $.live where 0")
+                .config("engine", "ReplacingMergeTree")
+                .config("order_by", "k");
+        Models first = feed("a", "t", "select k, id from $.live");
+        apply(target, first);
+        AtomicBoolean staging = new AtomicBoolean();
+        beforeEachStatement(sql -> {
+            if (sql.contains("INSERT INTO") && !staging.getAndSet(true)) {
+                sql("INSERT INTO $.live VALUES (1, 5000)");
+            }
+        });
+
+        apply(target, first, feed("b", "t", "select k, id from $.src where id < 10"));
+
+        assertThat(value("SELECT count(), maxIf(id, k = 1) FROM $.t FINAL")).isEqualTo("10 5000");
     }
 
     @Test

@@ -144,6 +144,21 @@ class LiveInsertsTest extends Scenario {
                 step -> "t");
     }
 
+    @Test
+    void aViewBelowARebuildGetsEachLiveRowOnceThroughACrash() throws Exception {
+        Models changes = mv("changes", "select id from $.m").config("catchup", false);
+        crashAfterEachStep(
+                "rebuilds above a view",
+                9,
+                step -> {
+                    relations().forEach(name -> sql("DROP TABLE $." + name));
+                    apply(mv("m", "select id from $.src"), changes);
+                    sql("INSERT INTO $.changes SELECT id FROM $.src");
+                    return Deployments.select(refreshing(mv("m", "select id from $.src where id != -1"), changes), "m");
+                },
+                step -> "changes");
+    }
+
     private Models[] chain() {
         return new Models[] {
             mv("sums", "select k, count() as n from $.src group by k")

@@ -40,7 +40,7 @@ public final class Details {
     /** On a pending relation: the build before which nothing was there, so that giving up removes it. */
     public static final String FIRST = "first";
 
-    /** On a pending table: another model's catch-up filled it, and only its own model's last steps remain. */
+    /** Another model's catch-up filled it, and only its own model's last steps remain. */
     public static final String BUILT = "built";
 
     /** On a journal: the relations that its catch-up changes. */

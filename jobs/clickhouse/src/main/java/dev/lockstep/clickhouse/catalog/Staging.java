@@ -18,6 +18,8 @@ public enum Staging {
     BATCH,
     /** The rows that reached a source while its history was being read. */
     GAP,
+    /** Of those, the ones that the views reading a rebuilt table did not see. */
+    MISSED,
     /** A view that holds what a catch-up has set out to do. */
     JOURNAL,
     /** A view made only to learn whether the server accepts it. */
@@ -34,7 +36,8 @@ public enum Staging {
     public static final String INFIX = "__lockstep_";
     public static final String HALF_BUILT = "_tmp_replace_";
     private static final Pattern NAME = Pattern.compile(
-            "(.+)" + INFIX + "(stage|batch|gap|journal|trial|echo|tap|receipt|kept)_[0-9a-f]{8}", Pattern.DOTALL);
+            "(.+)" + INFIX + "(stage|batch|gap|missed|journal|trial|echo|tap|receipt|kept)_[0-9a-f]{8}",
+            Pattern.DOTALL);
     private static final String EPOCH = "_lockstep_epoch_";
 
     /** {@code id} is eight hex digits: the owner's claim, or the catch-up's id for what outlives an owner. */

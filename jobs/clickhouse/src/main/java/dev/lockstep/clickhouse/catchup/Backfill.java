@@ -11,20 +11,19 @@ import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.clickhouse.sql.Select;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.model.Names;
 import dev.lockstep.core.model.Ordering;
 import dev.lockstep.core.warehouse.Task;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.RelationName;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stages rows where nobody sees them, then hands them over. Until the journal says that the handover has begun, giving
@@ -36,6 +35,7 @@ public final class Backfill {
     private final Map<RelationName, Load> loads = new LinkedHashMap<>();
     private final Map<RelationName, Cut> cuts = new LinkedHashMap<>();
     private final Map<RelationName, Staging> staged = new LinkedHashMap<>();
+    private final Map<String, Map<String, String>> ownSettings = new TreeMap<>();
     private final Load first;
     private String copied = "";
 
@@ -65,18 +65,35 @@ public final class Backfill {
     }
 
     /** Builds or adds to another table too, or adds more to the first. Its views read live sources of this work, or tables that it has already. */
-    public void share(Load load) {
+    public void share(Load load, Map<String, String> settings) {
         loads.put(load.name(), load);
+        if (!settings.equals(draft.settings())) {
+            ownSettings.put(Names.of(load.name()), settings);
+        }
+    }
+
+    /** Whether the view goes or changes with the swap, or its query is tried on the stage before that. */
+    public boolean handles(RelationName view) {
+        return loads.values().stream()
+                .map(Load::target)
+                .anyMatch(target -> target.retired().contains(view)
+                        || target.feeds().stream()
+                                .anyMatch(feed -> feed.view().equals(view)
+                                        && (feed.fills() || !feed.query().equals(feed.deployed()))));
     }
 
     /** {@code tests} plans the steps that judge the stage. */
     public void plan(Runnable tests) {
         if (!first.target().replaced()) {
-            cascade(reader -> true);
+            new Readers(draft, loads).cascade(first.name(), reader -> true);
+        }
+        if (!liveSources().isEmpty()) {
+            new Readers(draft, loads).relay();
         }
         CatchUp work = work();
         List<RelationName> live = work.liveSources();
         announce(work);
+        new Handover(draft, work, false, true).tapEarly();
         if (!live.isEmpty()) {
             live.forEach(source -> work.alterSource(draft, Lane.DDL, source, "ADD COLUMN %s UInt8 MATERIALIZED 0"));
             CatchUp.drain(draft, live);
@@ -93,7 +110,7 @@ public final class Backfill {
                 && draft.stored(first.name()).isEmpty()
                 && subject.tests().isEmpty()
                 && first.oneStatement(queries(work, first));
-        work.targets().forEach(target -> fill(work, target, inPlace));
+        work.targets().stream().filter(target -> !target.bystander()).forEach(target -> fill(work, target, inPlace));
         if (cuts.size() > live.size()) {
             draft.milestone(Sources.milestone(work.cuts()));
         }
@@ -112,11 +129,14 @@ public final class Backfill {
     public void planMerge(Merge merge, Runnable tests) {
         copied = merge.signature();
 
-        cascade(reader -> reader.mark()
-                .flatMap(mark -> draft.catalog().model(mark.getModel()))
-                .flatMap(Views::of)
-                .filter(Views::catchup)
-                .isEmpty());
+        new Readers(draft, loads)
+                .cascade(
+                        first.name(),
+                        reader -> reader.mark()
+                                .flatMap(mark -> draft.catalog().model(mark.getModel()))
+                                .flatMap(Views::of)
+                                .filter(Views::catchup)
+                                .isEmpty());
         CatchUp work = work();
         announce(work);
         if (work.wide() || !merge.orderless()) {
@@ -146,7 +166,7 @@ public final class Backfill {
             handover.swap();
             return;
         }
-        work.targets().forEach(target -> tryViews(work, target));
+        work.targets().forEach(target -> work.forTarget(draft, target, () -> tryViews(work, target)));
         Map<String, String> checks = new TreeMap<>();
         work.cuts().stream()
                 .filter(cut -> !cut.live())
@@ -168,40 +188,47 @@ public final class Backfill {
     /** A new table that one statement fills is shown only once it is whole, and so can be built {@code inPlace}. */
     private void fill(CatchUp work, Target target, boolean inPlace) {
         Load load = Objects.requireNonNull(loads.get(target.name()));
-        if (load.shape().isPresent()
-                && !target.name().getSchemaName().equals(subject.name().getSchemaName())) {
-            draft.ddl(
-                    target.name(),
-                    ProfileValue.CREATE_DATABASE + Sql.identifier(target.name().getSchemaName()));
-        }
-        new Load(target, load.shape(), fromStages(load.query(), load.name()), load.rows(), load.comment())
-                .plan(
-                        draft,
-                        inPlace ? target.name() : draft.staging(Staging.STAGE, target.name()),
-                        queries(work, load),
-                        work.run());
+        Stream.concat(
+                        load.shape().map(shape -> target.name()).stream(),
+                        target.feeds().stream().filter(Feed::created).map(Feed::view))
+                .filter(name -> !name.getSchemaName().equals(subject.name().getSchemaName())
+                        && draft.stored(name).isEmpty())
+                .map(name -> ProfileValue.CREATE_DATABASE + Sql.identifier(name.getSchemaName()))
+                .distinct()
+                .forEach(sql -> draft.ddl(target.name(), sql));
+        Load staging = new Load(
+                target, load.shape(), fromStages(load.query(), load.name(), null), load.rows(), load.comment());
+        RelationName into = inPlace ? target.name() : draft.staging(Staging.STAGE, target.name());
+        work.forTarget(draft, target, () -> staging.plan(draft, into, queries(work, load), work.run()));
         staged.put(target.name(), Staging.STAGE);
     }
 
     private List<String> queries(CatchUp work, Load load) {
-        List<String> queries = new ArrayList<>(load.rows());
+        List<String> queries = new ArrayList<>();
+        load.rows().forEach(rows -> queries.add(fromStages(rows, load.name(), null)));
         for (Feed feed : load.target().feeds()) {
             if (feed.fills()) {
                 queries.add(
                         work.gated(feed)
                                 ? work.gate(feed, feed.query(), "= 0")
-                                : fromStages(feed.query(), feed.view()));
+                                : fromStages(feed.query(), feed.view(), feed.source()));
             }
         }
         return queries;
     }
 
-    /** The query with each table of this work that drives a view replaced by its staged rows. */
-    private String fromStages(String query, RelationName view) {
+    /**
+     * The query on the staged rows of its {@code source}, and of tables that are staged whole. Any other stage holds only
+     * added rows, and a join needs those that the table has.
+     */
+    private String fromStages(String query, RelationName owner, @Nullable RelationName source) {
         String text = query;
         for (Map.Entry<RelationName, Staging> table : staged.entrySet()) {
-            text = new Select(text, view.getSchemaName())
-                    .reading(table.getKey(), Sql.relation(draft.staging(table.getValue(), table.getKey())));
+            RelationName name = table.getKey();
+            if (Objects.equals(name, source) || (table.getValue() == Staging.STAGE && replaces(name))) {
+                text = new Select(text, owner.getSchemaName())
+                        .reading(name, Sql.relation(draft.staging(table.getValue(), name)));
+            }
         }
         return text;
     }
@@ -211,7 +238,7 @@ public final class Backfill {
         RelationName trial = draft.staging(Staging.TRIAL, target.name());
         for (Feed feed : target.feeds()) {
             if (feed.created() && (target.replaced() || feed.source() == null || work.creates() > 1)) {
-                String none = "SELECT * FROM (" + fromStages(feed.query(), feed.view()) + ") WHERE 0";
+                String none = "SELECT * FROM (" + fromStages(feed.query(), feed.view(), feed.source()) + ") WHERE 0";
                 Feed silent = new Feed(trial, none, feed.source(), feed.refresh(), "", "trial", false);
                 RelationName to = target.replaced() ? draft.staging(Staging.STAGE, target.name()) : target.name();
                 draft.ddl(
@@ -222,47 +249,27 @@ public final class Backfill {
         }
     }
 
-    /** Moved rows fire no view, so what the views that read a table would have made of them is staged and moved too. */
-    private void cascade(Predicate<Stored> wanted) {
-        Map<RelationName, List<Feed>> feeds = new LinkedHashMap<>();
-        Deque<Target> open = new ArrayDeque<>(
-                List.of(Objects.requireNonNull(loads.get(first.name())).target()));
-        while (!open.isEmpty()) {
-            Target target = open.pop();
-            if (target.landing() == Target.Landing.INSERT && !target.replaced()) {
-                continue;
-            }
-            for (Stored reader : draft.readers(target.name())) {
-                Optional<Stored> table = reader.target().flatMap(draft::stored);
-                if (target.name().equals(first.name()) && !wanted.test(reader)) {
-                    continue;
-                }
-                if (table.isEmpty()) {
-                    draft.note(
-                            "the view " + reader + " has no table of its own to add to, and does not get these rows");
-                } else if (!table.get().name().equals(first.name())) {
-                    List<Feed> into = feeds.computeIfAbsent(table.get().name(), key -> new ArrayList<>());
-                    into.add(Feed.kept(reader, true));
-                    Target next = Target.adding(table.get(), into, List.of());
-                    if (loads.put(next.name(), Load.adding(next, List.of())) == null) {
-                        open.add(next);
-                    }
-                }
-            }
-        }
+    private boolean replaces(RelationName table) {
+        return Objects.requireNonNull(loads.get(table)).target().replaced();
     }
 
     private CatchUp work() {
         Map<RelationName, List<RelationName>> after = new LinkedHashMap<>();
-        loads.forEach((name, load) -> after.put(
-                name,
-                load.target().feeds().stream()
-                        .map(Feed::source)
-                        .filter(source -> source != null && !source.equals(name))
-                        .toList()));
+        loads.forEach((name, load) -> {
+            Select own = new Select(String.join("\n", load.rows()), name.getSchemaName());
+            after.put(
+                    name,
+                    Stream.concat(
+                                    load.target().feeds().stream().map(Feed::source),
+                                    loads.keySet().stream()
+                                            .filter(table -> !name.equals(first.name()) && own.mentions(table) > 0))
+                            .filter(source -> source != null && !source.equals(name))
+                            .toList());
+        });
         List<Target> targets = Ordering.prefer(after).stream()
                 .map(name -> Objects.requireNonNull(loads.get(name)).target())
                 .toList();
-        return new CatchUp(run(subject.task()), List.copyOf(cuts.values()), targets, draft.settings(), copied);
+        return new CatchUp(
+                run(subject.task()), List.copyOf(cuts.values()), targets, draft.settings(), copied, ownSettings);
     }
 }

@@ -1,6 +1,8 @@
 package dev.lockstep.clickhouse.catchup;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lockstep.clickhouse.catalog.Action;
@@ -16,10 +18,12 @@ import dev.lockstep.events.Lane;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What remains to do once staged rows are ready. The journal holds it, so that any later plan can finish the work
@@ -28,8 +32,15 @@ import java.util.Optional;
  * @param run eight hex digits that name this work in marks and in the sources' column
  * @param targets each after those that feed it
  * @param copied where the first stage holds a copy of its table's rows, the signature that the table must keep until the swap
+ * @param ownSettings by name, those of the targets whose models have other settings
  */
-record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, String> settings, String copied) {
+record CatchUp(
+        String run,
+        List<Cut> cuts,
+        List<Target> targets,
+        Map<String, String> settings,
+        String copied,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Map<String, String>> ownSettings) {
     private static final String WORK = "work";
     private static final ObjectMapper JSON = new ObjectMapper().addMixIn(RelationName.class, Fields.class);
 
@@ -43,7 +54,8 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
      * How a source's history is told from its live rows.
      *
      * @param signature that of a source with no writer, which is checked afterwards. Without one, each row gets an
-     *     epoch: 0 is history, 1 came while the history was read, and the views take 2
+     *     epoch: 0 is history, 1 came while the history was read, and the views take 2. See {@link #relayed} for
+     *     a fourth
      */
     record Cut(RelationName source, String signature) {
         boolean live() {
@@ -58,6 +70,30 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
     /** Whether it changes a source, or more than one table. */
     boolean wide() {
         return targets.size() > 1 || !liveSources().isEmpty();
+    }
+
+    /**
+     * The targets whose readers must get exactly the rows that they miss during the swap. If there are any, epoch 1 still
+     * flows through the old views, no view takes 2, and the new ones take 3.
+     */
+    Set<RelationName> relayed() {
+        Set<RelationName> relayed = new HashSet<>();
+        for (int at = liveSources().isEmpty() ? -1 : targets.size() - 1; at >= 0; at--) {
+            Target target = targets.get(at);
+            for (Feed feed : target.feeds()) {
+                RelationName source = feed.source();
+                if (source != null && (!feed.fills() || relayed.contains(target.name()))) {
+                    relayed.add(source);
+                }
+            }
+        }
+        relayed.retainAll(targets.stream().map(Target::name).toList());
+        return relayed;
+    }
+
+    /** Plans steps that run the queries of a target's views. */
+    void forTarget(Draft draft, Target target, Runnable planning) {
+        draft.using(ownSettings.getOrDefault(Names.of(target.name()), settings), planning);
     }
 
     /** The checks for a target's swap. */
@@ -89,11 +125,12 @@ record CatchUp(String run, List<Cut> cuts, List<Target> targets, Map<String, Str
 
     /** The query on the rows of some epochs alone. The filter is a setting, so the user's SQL stays as it is. */
     String gate(Feed feed, String query, String epochs) {
+        return gate(Objects.requireNonNull(feed.source()), query, epochs);
+    }
+
+    String gate(RelationName source, String query, String epochs) {
         return "SELECT * FROM (%s) SETTINGS additional_table_filters = {%s: %s}"
-                .formatted(
-                        query,
-                        Sql.literal(Names.of(Objects.requireNonNull(feed.source()))),
-                        Sql.literal(Staging.epochColumn(run) + " " + epochs));
+                .formatted(query, Sql.literal(Names.of(source)), Sql.literal(Staging.epochColumn(run) + " " + epochs));
     }
 
     /** Leaves the sources as they were found. After an interruption, the column may be missing or half written. */

@@ -6,17 +6,14 @@ import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.CatchUp.Cut;
 import dev.lockstep.clickhouse.catchup.Target.Landing;
 import dev.lockstep.clickhouse.plan.Draft;
-import dev.lockstep.clickhouse.sql.Select;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -25,13 +22,16 @@ import java.util.stream.Stream;
  * or the catalog shows that it is done.
  */
 final class Handover {
-    private static final String LIVE = ">= 2";
 
     private final Draft draft;
     private final CatchUp work;
     private final boolean resumed;
     private final boolean exact;
     private final List<RelationName> live;
+    private final boolean relays;
+
+    /** The epochs that the views take. */
+    private final String flowing;
 
     /** Work that is not {@code exact}, as a writer came to a quiet source, is finished without marking it done. */
     Handover(Draft draft, CatchUp work, boolean resumed, boolean exact) {
@@ -40,6 +40,8 @@ final class Handover {
         this.resumed = resumed;
         this.exact = exact;
         this.live = work.liveSources();
+        this.relays = !work.relayed().isEmpty();
+        this.flowing = relays ? "!= 2" : ">= 2";
     }
 
     /** True when the work is one swap, so that the table's mark alone tells whether to start over. */
@@ -87,8 +89,13 @@ final class Handover {
         List<Target> unswapped = work.targets().stream()
                 .filter(target -> target.replaced() && !ours(target.name()))
                 .toList();
+        gate();
+        if (relays && !unswapped.isEmpty()) {
+            gateRetired();
+            advance(2);
+        }
         retire();
-        if (!unswapped.isEmpty()) {
+        if (!relays && !unswapped.isEmpty()) {
             CatchUp.drain(draft, live);
         }
         for (Target target : unswapped) {
@@ -101,21 +108,22 @@ final class Handover {
                     checks);
         }
         List<Target> tapped = work.targets().stream().filter(this::tapped).toList();
-        tapped.forEach(this::tap);
+        tapped.stream().filter(target -> resumed || !tappedEarly(target)).forEach(this::tap);
         // A chain's root is connected last, so that its first row finds all of the chain in place.
         for (int at = work.targets().size() - 1; at >= 0; at--) {
-            connect(work.targets().get(at));
+            Target target = work.targets().get(at);
+            work.forTarget(draft, target, () -> connect(target));
         }
-        CatchUp.drain(draft, live);
-        live.forEach(
-                source -> work.alterSource(draft, Lane.DDL, source, "MODIFY COLUMN IF EXISTS %s UInt8 MATERIALIZED 2"));
-        CatchUp.drain(draft, live);
-        Set<RelationName> gaps = fillGaps();
-        work.targets().forEach(target -> land(target, gaps.contains(target.name())));
+        advance(relays ? 3 : 2);
+        Gaps gaps = new Gaps(draft, work, resumed);
+        work.targets().forEach(target -> land(target, gaps.has(Staging.GAP, target.name())));
         for (Target target : work.targets()) {
-            target.feeds().stream()
-                    .filter(work::gated)
-                    .forEach(feed -> draft.ddl(feed.view(), feed.modify(feed.query())));
+            work.forTarget(
+                    draft,
+                    target,
+                    () -> target.feeds().stream()
+                            .filter(work::gated)
+                            .forEach(feed -> draft.ddl(feed.view(), feed.modify(feed.query()))));
         }
         tapped.forEach(target -> draft.ddl(target.name(), Draft.dropping(fixed(Staging.TAP, target), Stored.VIEW)));
         CatchUp.drain(
@@ -126,19 +134,49 @@ final class Handover {
         clear(journal, gaps);
     }
 
-    private void retire() {
+    /** Another view's rows are live from the start of the work, so the history of a new one must stay beneath them. */
+    void tapEarly() {
+        List<Target> early = work.targets().stream().filter(this::tappedEarly).toList();
+        early.forEach(this::tap);
+        CatchUp.drain(draft, early.stream().map(Target::name).toList());
+    }
+
+    private void advance(int epoch) {
+        CatchUp.drain(draft, live);
+        live.forEach(source ->
+                work.alterSource(draft, Lane.DDL, source, "MODIFY COLUMN IF EXISTS %s UInt8 MATERIALIZED " + epoch));
+        CatchUp.drain(draft, live);
+    }
+
+    private void gate() {
         for (Target target : work.targets()) {
-            for (RelationName view : target.retired()) {
-                if (!ours(view)) {
-                    draft.ddl(view, Draft.dropping(view, Stored.VIEW));
-                }
-            }
             for (Feed feed : target.feeds()) {
                 if (!feed.created() && work.gated(feed) && !ours(target.name())) {
-                    draft.ddl(feed.view(), feed.modify(work.gate(feed, feed.deployed(), LIVE)));
+                    draft.ddl(feed.view(), feed.modify(work.gate(feed, feed.deployed(), flowing)));
                 }
             }
         }
+    }
+
+    /** A DROP would stop a view at no known row. */
+    private void gateRetired() {
+        for (Stored view :
+                retired().flatMap(name -> draft.stored(name).stream()).toList()) {
+            view.source()
+                    .filter(source -> live.contains(source) && !view.query().contains(Staging.epochColumn(work.run())))
+                    .ifPresent(source -> draft.ddl(
+                            view.name(), Feed.kept(view, false).modify(work.gate(source, view.query(), flowing))));
+        }
+    }
+
+    private void retire() {
+        retired().forEach(view -> draft.ddl(view, Draft.dropping(view, Stored.VIEW)));
+    }
+
+    private Stream<RelationName> retired() {
+        return work.targets().stream()
+                .flatMap(target -> target.retired().stream())
+                .filter(view -> !ours(view));
     }
 
     private void connect(Target target) {
@@ -165,7 +203,7 @@ final class Handover {
 
     private Optional<String> connecting(Target target, Feed feed) {
         boolean gated = work.gated(feed) && (!resumed || work.hasColumn(draft, Objects.requireNonNull(feed.source())));
-        String query = gated ? work.gate(feed, feed.query(), LIVE) : feed.query();
+        String query = gated ? work.gate(feed, feed.query(), flowing) : feed.query();
         if (!feed.created()) {
             return feed.query().equals(feed.deployed()) ? Optional.empty() : Optional.of(feed.modify(query));
         }
@@ -189,6 +227,10 @@ final class Handover {
                 && !work.cuts().isEmpty();
     }
 
+    private boolean tappedEarly(Target target) {
+        return tapped(target) && !target.replaced() && !target.bystander();
+    }
+
     private void tap(Target target) {
         String table = Sql.relation(target.name());
         String echo = Sql.relation(fixed(Staging.ECHO, target));
@@ -197,39 +239,6 @@ final class Handover {
                 "CREATE TABLE IF NOT EXISTS %s AS %s COMMENT 'live rows'".formatted(echo, table),
                 "CREATE MATERIALIZED VIEW IF NOT EXISTS %s TO %s AS SELECT * FROM %s"
                         .formatted(Sql.relation(fixed(Staging.TAP, target)), echo, table));
-    }
-
-    /** All gaps are filled before any is moved, because one may be made from another. */
-    private Set<RelationName> fillGaps() {
-        Set<RelationName> gaps = new LinkedHashSet<>();
-        for (Target target : work.targets()) {
-            List<String> queries = new ArrayList<>();
-            for (Feed feed : target.feeds()) {
-                RelationName source = feed.source();
-                if (work.gated(feed)) {
-                    queries.add(work.gate(feed, feed.query(), "= 1"));
-                } else if (feed.fills() && source != null && gaps.contains(source)) {
-                    queries.add(new Select(feed.query(), feed.view().getSchemaName())
-                            .reading(source, Sql.relation(draft.staging(Staging.GAP, source))));
-                }
-            }
-            if (!queries.isEmpty()) {
-                gaps.add(target.name());
-                RelationName gap = draft.staging(Staging.GAP, target.name());
-                if (!filled(target)) {
-                    // When resuming, a row that the query cannot take must not keep the source from being released.
-                    target.fillLike(draft, gap, queries, Target.filled(gap, work.run()), resumed);
-                }
-            }
-        }
-        return gaps;
-    }
-
-    private boolean filled(Target target) {
-        return resumed
-                && Leftovers.find(draft, Staging.GAP, target.name())
-                        .filter(gap -> gap.observed().getMark() != null)
-                        .isPresent();
     }
 
     private void land(Target target, boolean gap) {
@@ -243,7 +252,7 @@ final class Handover {
                                         ? 0
                                         : Math.max(0, target.marks().size() - 1));
         Map<String, String> checks = exact && target.replaced() ? quiet(Action.QUIET_BEFORE) : new TreeMap<>();
-        if (!target.replaced()) {
+        if (!target.replaced() && !target.bystander()) {
             land(target, Staging.STAGE, gap ? List.of() : marks, Map.of());
         }
         if (gap) {
@@ -284,7 +293,7 @@ final class Handover {
     }
 
     /** The journal is closed first: while it says that the work has begun, a missing gap would be filled again. */
-    private void clear(RelationName journal, Set<RelationName> gaps) {
+    private void clear(RelationName journal, Gaps gaps) {
         String drop = Draft.dropping(journal, Stored.VIEW);
         boolean several = work.targets().size() > 1;
         List<String> sql =
@@ -295,8 +304,10 @@ final class Handover {
                     ? Leftovers.find(draft, Staging.STAGE, target.name())
                     : draft.stored(target.name()).filter(table -> target.replaced());
             sql.add(Draft.dropping(stage, former.map(Stored::kind).orElse(Stored.TABLE)));
-            if (gaps.contains(target.name())) {
-                sql.add(Draft.dropping(draft.staging(Staging.GAP, target.name()), Stored.TABLE));
+            for (Staging role : List.of(Staging.GAP, Staging.MISSED)) {
+                if (gaps.has(role, target.name())) {
+                    sql.add(Draft.dropping(draft.staging(role, target.name()), Stored.TABLE));
+                }
             }
             if (tapped(target)) {
                 sql.add(Draft.dropping(fixed(Staging.ECHO, target), Stored.TABLE));

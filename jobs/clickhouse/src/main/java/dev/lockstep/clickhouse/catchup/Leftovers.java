@@ -70,6 +70,10 @@ public final class Leftovers {
                                 .flatMap(present -> Details.copied(present, leftover))
                                 .map(signature -> Map.of(Action.UNCHANGED + Sql.relation(name), signature))
                                 .orElse(Map.of()));
+                if (Staging.TAP.matches(name)) {
+                    // Running inserts still write to its echo.
+                    CatchUp.drain(draft, List.of(table));
+                }
             }
         }
     }
@@ -100,7 +104,7 @@ public final class Leftovers {
     /** After the rename, a late statement of the former owner finds no table. */
     private static void takeOver(Draft draft, CatchUp work) {
         for (Target target : work.targets()) {
-            for (Staging role : List.of(Staging.STAGE, Staging.GAP)) {
+            for (Staging role : List.of(Staging.STAGE, Staging.GAP, Staging.MISSED)) {
                 RelationName ours = draft.staging(role, target.name());
                 find(draft, role, target.name())
                         .filter(theirs -> !theirs.name().equals(ours))

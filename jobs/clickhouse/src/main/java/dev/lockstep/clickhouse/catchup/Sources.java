@@ -76,12 +76,7 @@ final class Sources {
         if (obstacle.isPresent()) {
             draft.block(
                     "%s is being written to and %s, so no catch-up is exact. Pause its writers and deploy again, set catchup: false, or make the view refreshable%s"
-                            .formatted(
-                                    Names.of(source),
-                                    obstacle.get(),
-                                    draft.writers(source).isEmpty()
-                                            ? ""
-                                            : ", or deploy it with the model that feeds its source and --full-refresh"));
+                            .formatted(Names.of(source), obstacle.get(), throughItsFeeder(source)));
         } else if (table.get().engine().replicated()) {
             draft.hold(
                     Names.of(source)
@@ -95,6 +90,15 @@ final class Sources {
                 "catch-up: " + Names.of(source)
                         + " is being written to, so it gets a hidden column that tells old rows from new, until the view has caught up");
         return new Cut(source, "");
+    }
+
+    private String throughItsFeeder(RelationName source) {
+        if (draft.writers(source).isEmpty()) {
+            return "";
+        }
+        return subject.hasPreHooks()
+                ? ". Its pre-hook keeps it out of the catch-up of the model that feeds its source; without it, a --full-refresh of both is exact"
+                : ", or deploy it with the model that feeds its source and --full-refresh";
     }
 
     private Optional<String> obstacle(Stored source, List<Feed> feeds) {

@@ -72,6 +72,31 @@ public record Target(
         return of(table.name(), false, table.engine(), table::attribute, List.of(), feeds, marks);
     }
 
+    /** Whether the view is among those that write to it, or those that go. */
+    boolean has(RelationName view) {
+        return retired.contains(view)
+                || feeds.stream().anyMatch(feed -> feed.view().equals(view));
+    }
+
+    Target with(Feed feed) {
+        return new Target(
+                name,
+                replaced,
+                landing,
+                key,
+                retired,
+                Stream.concat(feeds.stream(), Stream.of(feed)).toList(),
+                marks);
+    }
+
+    /** Whether it has no stage, and only gets the rows that its views miss while a table above it is swapped. */
+    boolean bystander() {
+        return !replaced
+                && marks.isEmpty()
+                && !feeds.isEmpty()
+                && feeds.stream().noneMatch(Feed::fills);
+    }
+
     /** The statements that fill a table like this one, and mark it once all rows are in. */
     void fillLike(Draft draft, RelationName staging, List<String> queries, String comment, boolean optional) {
         boolean aside = landing != Landing.MOVE && !(replaced && Staging.STAGE.matches(staging));

@@ -11,14 +11,10 @@ import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
-import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiPredicate;
 
 /** Gives each branch of a model with an explicit target its view, and has them planned one at a time. */
 record ExplicitBranches(Subject subject, Views views) {
@@ -78,54 +74,21 @@ record ExplicitBranches(Subject subject, Views views) {
 
     /** Drops the views that no branch has, and renames the others for their branches. */
     private void arrange(List<Stored> own, Stored table) {
-        Draft draft = subject.draft();
-        Map<Stored, Branch> paired = new HashMap<>();
-        List<Branch> missing = new ArrayList<>(views.branches());
         Feeding feeding = new Feeding(subject, views);
-        pair(own, missing, paired, (view, branch) -> view.identity().equals(branch.identity()));
-        pair(own, missing, paired, (view, branch) -> feeding.sameQuery(branch, view));
-        List<RelationName> added = new ArrayList<>();
-        List<RelationName> removed = new ArrayList<>();
-        paired.forEach((view, branch) -> {
-            if (!view.identity().equals(branch.identity())) {
-                added.add(branch.identity());
-                removed.add(view.identity());
+        Pairing pairing = new Pairing(feeding, own);
+        if (pairing.renames()) {
+            new Receipts(subject.draft(), table).record(pairing.after(), pairing.before());
+        }
+        pairing.arrange();
+        pairing.present().forEach((branch, view) -> {
+            if (!view.name().equals(branch.view()) || !view.identity().equals(branch.identity())) {
+                remark(view, branch, feeding);
             }
         });
-        if (!added.isEmpty()) {
-            new Receipts(draft, table).record(added, removed);
-        }
-        own.stream().filter(view -> !paired.containsKey(view)).forEach(view -> feeding.dropBranch(view, missing));
-        // The view with the model's name comes first, and so makes way.
-        for (Stored view : own) {
-            Branch branch = paired.get(view);
-            if (branch != null
-                    && !(view.name().equals(branch.view()) && view.identity().equals(branch.identity()))) {
-                rename(view, branch, feeding);
-            }
-        }
     }
 
-    private static void pair(
-            List<Stored> own, List<Branch> missing, Map<Stored, Branch> paired, BiPredicate<Stored, Branch> same) {
-        for (Stored view : own) {
-            missing.stream()
-                    .filter(branch -> !paired.containsKey(view) && same.test(view, branch))
-                    .findFirst()
-                    .ifPresent(branch -> {
-                        paired.put(view, branch);
-                        missing.remove(branch);
-                    });
-        }
-    }
-
-    private void rename(Stored view, Branch branch, Feeding feeding) {
+    private void remark(Stored view, Branch branch, Feeding feeding) {
         Draft draft = subject.draft();
-        draft.change(
-                "name of view", "", view.identity().getName(), branch.identity().getName());
-        if (!view.name().equals(branch.view())) {
-            draft.rename(view.name(), branch.view());
-        }
         Mark mark = Mark.newBuilder(
                         Objects.requireNonNullElseGet(view.observed().getMark(), () -> feeding.mark(branch)))
                 .setRelation(branch.view())

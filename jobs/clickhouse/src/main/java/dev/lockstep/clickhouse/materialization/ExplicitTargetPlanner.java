@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One view with an explicit target. Its target is another model's, and may have other writers. */
@@ -56,6 +57,7 @@ final class ExplicitTargetPlanner {
         if (subject.existing().isEmpty()) {
             renamed().ifPresent(others::remove);
         }
+        others.removeAll(Attachments.companions(draft, subject.name()));
         feeding.refuse(others);
         Optional<Stored> target = draft.stored(views.target()).filter(table -> table.is(Stored.TABLE));
         if (target.isEmpty()) {
@@ -112,16 +114,31 @@ final class ExplicitTargetPlanner {
 
     /** Whether its own plan would be nothing but a catch-up, so that another model's can do that for it. */
     boolean onlyCatchesUp(Stored table) {
-        Receipts receipts = new Receipts(draft, table);
+        return sound(table)
+                && subject.existing().isEmpty()
+                && former().isEmpty()
+                && new Receipts(draft, table).gone().isEmpty();
+    }
+
+    /** Likewise, whether on finding its source rebuilt it would rebuild the table, with no hold. */
+    boolean onlyRefills(Stored table) {
+        return subject.existing()
+                        .filter(view -> suits(views, view)
+                                && !view.pending()
+                                && view.identity().equals(branch.identity()))
+                        .isPresent()
+                && rebuildable(table, draft.writers(table.name()))
+                && sound(table);
+    }
+
+    private boolean sound(Stored table) {
         try {
             feeding.refuse(others());
             requireFit(table);
+            return true;
         } catch (BadInput refused) {
             return false;
         }
-        return subject.existing().isEmpty()
-                && former().isEmpty()
-                && receipts.gone().isEmpty();
     }
 
     private List<Stored> others() {
@@ -246,7 +263,14 @@ final class ExplicitTargetPlanner {
                 // Asked now, while the view is still there.
                 holdRebuild(table, FED_BEFORE, !rebuildable(table, others()));
             }
-            new Receipts(draft, table).record(identities(), List.of(old.identity()));
+            List<Stored> branches = Attachments.companions(draft, subject.name());
+            new Receipts(draft, table)
+                    .record(
+                            identities(),
+                            Stream.concat(Stream.of(old), branches.stream())
+                                    .map(Stored::identity)
+                                    .toList());
+            branches.forEach(draft::drop);
         } else {
             String before = old.target().map(Names::of).orElse("a table of its own");
             draft.change("target", "", before, table.toString());
@@ -264,6 +288,23 @@ final class ExplicitTargetPlanner {
                 || (subject.fullRefresh() && rebuildable)
                 || table.pending();
         holdRebuild(table, reason, !approved && (view.pending() || !rebuildable));
+        if (!feeding.sameQuery(branch, view)) {
+            requireFit(table);
+        }
+        SharedCatchUp shared =
+                new SharedCatchUp(subject, new Backfill(subject, refill(table, Set.of())), new Attaching(draft));
+        shared.builds(table.name(), "SELECT * FROM " + Sql.relation(table.name()), Map.of());
+        new Followers(shared).below();
+        shared.plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, table.name())), branch.query()));
+        draft.costs(Severity.REBUILD);
+        return Plan.newBuilder(
+                        draft.plan(Outcome.REBUILT, reason, subject.task().build()))
+                .setContinues(true)
+                .build();
+    }
+
+    /** The table as it is, filled again by all of its views. The same plan makes {@code built} anew. */
+    Load refill(Stored table, Set<RelationName> built) {
         List<String> rows = draft.catalog()
                 .model(table.name())
                 .filter(model -> model.getMaterialized().equals(Stored.TABLE))
@@ -280,15 +321,14 @@ final class ExplicitTargetPlanner {
                         "",
                         true,
                         Map.of()));
-        Load load = new Refill(subject, table.name(), draft.writers(table.name()))
-                .load(Optional.empty(), rows, List.of(), mark, done -> Definitions.comment(table.description(), done));
-        new Backfill(subject, load)
-                .plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, table.name())), branch.query()));
-        draft.costs(Severity.REBUILD);
-        return Plan.newBuilder(
-                        draft.plan(Outcome.REBUILT, reason, subject.task().build()))
-                .setContinues(true)
-                .build();
+        return new Refill(subject, table.name(), draft.writers(table.name()), built)
+                .load(
+                        Optional.empty(),
+                        rows,
+                        List.of(),
+                        Map.of(),
+                        mark,
+                        done -> Definitions.comment(table.description(), done));
     }
 
     private void holdRebuild(Stored table, String reason, boolean held) {
@@ -321,6 +361,11 @@ final class ExplicitTargetPlanner {
         boolean edited = !feeding.sameQuery(branch, view);
         if (edited) {
             requireFit(table);
+        }
+        Receipts receipts = new Receipts(draft, table);
+        if (!views.replaces() && !receipts.views().contains(branch.identity())) {
+            // A view that is adopted has written rows too, which must outlast it.
+            receipts.record(List.of(branch.identity()), List.of());
         }
         Mark kept = view.mark().isPresent()
                 ? Feeding.from(draft, subject.keptMark(view, ""), views.sources())

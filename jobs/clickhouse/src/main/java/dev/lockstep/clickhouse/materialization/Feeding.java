@@ -29,6 +29,7 @@ import dev.lockstep.events.RelationName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What views with an implicit and an explicit target have in common. */
 record Feeding(Subject subject, Views views) {
@@ -59,6 +60,17 @@ record Feeding(Subject subject, Views views) {
                     result,
                     Details.FROM + Names.of(source),
                     draft.stored(source).map(Details::origin).orElse(""));
+        }
+        return result;
+    }
+
+    /** The same, where this plan makes the sources among {@code built} anew. */
+    static Mark from(Subject subject, Mark mark, List<RelationName> sources, Set<RelationName> built) {
+        Mark result = from(subject.draft(), mark, sources);
+        for (RelationName source : sources) {
+            if (built.contains(source)) {
+                result = Details.with(result, Details.FROM + Names.of(source), Backfill.run(subject.task()));
+            }
         }
         return result;
     }
@@ -280,16 +292,16 @@ record Feeding(Subject subject, Views views) {
         }
         Attaching attaching = new Attaching(draft());
         Backfill backfill = new Backfill(subject, attaching.add(this, branch, mark(branch), table, mark));
-        List<Subject> followers = views.explicit() ? new Followers(subject, backfill, attaching).join() : List.of();
+        SharedCatchUp shared = new SharedCatchUp(subject, backfill, attaching);
+        if (views.explicit()) {
+            new Followers(shared).beside();
+        }
 
         String stage = Sql.relation(draft().staging(Staging.STAGE, table.name()));
         String rows = views.explicit()
                 ? stage
                 : "(SELECT * FROM " + Sql.relation(table.name()) + " UNION ALL SELECT * FROM " + stage + ")";
-        backfill.plan(() -> {
-            subject.test(rows, subject.spec().sql());
-            followers.forEach(Subject::testStage);
-        });
+        shared.plan(() -> subject.test(rows, subject.spec().sql()));
     }
 
     /** Drops the view of a branch that has left the model. One of the {@code missing} may be the same branch, edited. */

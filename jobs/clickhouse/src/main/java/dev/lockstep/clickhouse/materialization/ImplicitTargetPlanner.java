@@ -10,6 +10,7 @@ import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Attachments;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
+import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
@@ -21,7 +22,6 @@ import dev.lockstep.events.Plan;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Severity;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,9 +34,7 @@ final class ImplicitTargetPlanner {
     private final Views views;
     private final Feeding feeding;
     private final OwnTarget target;
-    private final Map<Branch, Stored> present = new LinkedHashMap<>();
-    private final List<Branch> missing = new ArrayList<>();
-    private final List<Stored> spare = new ArrayList<>();
+    private final Pairing pairing;
 
     ImplicitTargetPlanner(Subject subject, Views views) {
         this.subject = subject;
@@ -44,6 +42,7 @@ final class ImplicitTargetPlanner {
         this.views = views;
         this.feeding = new Feeding(subject, views);
         this.target = new OwnTarget(subject, views);
+        this.pairing = new Pairing(feeding, subject.existing().isPresent() ? target.own() : List.of());
     }
 
     Plan plan() {
@@ -54,13 +53,13 @@ final class ImplicitTargetPlanner {
             return target.build("");
         }
         Stored table = existing.get();
-        pair();
+        pairing.adopt(strays());
         List<Stored> others = new ArrayList<>(target.others());
-        others.removeAll(present.values());
+        others.removeAll(pairing.present().values());
         feeding.refuse(others);
         boolean ours = table.mark().isPresent()
                 ? table.detail(Details.AS).equals(Stored.MATERIALIZED_VIEW)
-                : !present.isEmpty() || !spare.isEmpty();
+                : !pairing.present().isEmpty() || !pairing.spare().isEmpty();
         if (!table.is(Stored.TABLE) || !ours) {
             draft.change("materialization", "", Replacement.materialization(table), Stored.MATERIALIZED_VIEW);
             new Attachments(subject).holdIfRowsAreLost(table);
@@ -83,40 +82,26 @@ final class ImplicitTargetPlanner {
         return alter(table, reshaping);
     }
 
-    /** Finds each branch's view: the one of its name, or one with its query whose name no branch has. */
-    private void pair() {
-        spare.addAll(target.own());
-        for (Branch branch : views.branches()) {
-            spare.stream()
-                    .filter(view -> view.name().equals(branch.view()))
-                    .findFirst()
-                    .ifPresentOrElse(view -> present.put(branch, view), () -> missing.add(branch));
-        }
-        spare.removeAll(present.values());
-        List<Stored> candidates = new ArrayList<>(spare);
-        target.others().stream()
+    /** Views that dbt may have made for a former name of a branch. */
+    private List<Stored> strays() {
+        return target.others().stream()
                 .filter(view -> view.observed().getMark() == null
                         && view.name().getSchemaName().equals(subject.name().getSchemaName())
                         && view.name().getName().startsWith(subject.name().getName() + "_")
                         && draft.catalog().model(view.name()).isEmpty())
-                .forEach(candidates::add);
-        for (Branch branch : List.copyOf(missing)) {
-            candidates.stream()
-                    .filter(view -> feeding.sameQuery(branch, view))
-                    .findFirst()
-                    .ifPresent(view -> {
-                        present.put(branch, view);
-                        missing.remove(branch);
-                        spare.remove(view);
-                        candidates.remove(view);
-                    });
-        }
+                .toList();
+    }
+
+    /** Whether the table has rows from a view of a missing branch's name, which is gone and not renamed. */
+    private boolean fedBefore(Stored table, RelationName view) {
+        return Details.relations(table.detail(Details.FED)).contains(view)
+                && !pairing.before().contains(view);
     }
 
     /** Why the table must be built anew, or nothing. Holds that where rows may be lost. */
     private String rebuild(Stored table, Reshaping reshaping) {
-        List<Stored> own =
-                Stream.concat(present.values().stream(), spare.stream()).toList();
+        List<Stored> own = Stream.concat(pairing.present().values().stream(), pairing.spare().stream())
+                .toList();
         Optional<Stored> otherKind =
                 own.stream().filter(view -> !Feeding.sameKind(views, view)).findFirst();
         otherKind.ifPresent(feeding::holdKindChange);
@@ -127,12 +112,11 @@ final class ImplicitTargetPlanner {
         }
         String reason = "";
         boolean held = !views.replaces();
-        List<RelationName> fed = Details.relations(table.detail(Details.FED));
         Optional<RelationName> doubtful = Stream.concat(
-                        missing.stream()
+                        pairing.missing().stream()
                                 .filter(branch -> Feeding.hasHistory(draft, branch.source()))
                                 .map(Branch::view)
-                                .filter(fed::contains),
+                                .filter(view -> fedBefore(table, view)),
                         own.stream().filter(Stored::pending).map(Stored::name))
                 .filter(view -> views.schedule().isEmpty() && views.catchup())
                 .findFirst();
@@ -146,8 +130,9 @@ final class ImplicitTargetPlanner {
         } else if (source.isPresent()) {
             reason = "its source " + Names.of(source.get()) + " was rebuilt";
             held = !target.others().isEmpty()
-                    || !spare.isEmpty()
-                    || new Attachments(subject).losesRows(table, List.copyOf(present.values()));
+                    || !pairing.spare().isEmpty()
+                    || new Attachments(subject)
+                            .losesRows(table, List.copyOf(pairing.present().values()));
         }
         if (!reason.isEmpty() && held) {
             draft.hold(
@@ -171,30 +156,28 @@ final class ImplicitTargetPlanner {
         columns.ifPresent(change -> change.widen(refresher));
         reshaping.alter(refresher);
         boolean renewed = columns.filter(SchemaChange::changes).isPresent();
-        List<RelationName> fed = Details.relations(table.detail(Details.FED));
-        for (Map.Entry<Branch, Stored> pair : present.entrySet()) {
+        if (pairing.renames() && table.mark().isPresent()) {
+            // After a crash among the renames, a name that has passed to a new branch must not count as filled.
+            new Receipts(draft, table).record(pairing.after(), pairing.before());
+        }
+        pairing.arrange();
+        for (Map.Entry<Branch, Stored> pair : pairing.present().entrySet()) {
             renewed |= align(pair.getKey(), pair.getValue(), table, renewed);
-            mark = Details.fed(
-                    mark, List.of(pair.getKey().view()), List.of(pair.getValue().name()));
         }
-        for (Stored view : spare) {
-            feeding.dropBranch(view, missing);
-
-            mark = Details.fed(mark, List.of(view.name()), List.of());
-        }
+        mark = Details.fed(mark, pairing.after(), pairing.before());
         columns.ifPresent(change -> change.narrow(refresher));
-        if (draft.hasSteps() || !missing.isEmpty()) {
+        if (draft.hasSteps() || !pairing.missing().isEmpty()) {
             mark = Feeding.from(
                     draft,
                     Mark.newBuilder(mark).setDefinition(target.definition()).build(),
                     views.sources());
         }
-        if (renewed || !missing.isEmpty()) {
+        if (renewed || !pairing.missing().isEmpty()) {
             mark = Mark.newBuilder(Details.renewed(mark, table, task.build()))
                     .setParents(task.parents())
                     .build();
         }
-        if (missing.isEmpty()) {
+        if (pairing.missing().isEmpty()) {
             subject.annotate(table, mark, refresher);
             return views.replaces()
                             && renewed
@@ -203,14 +186,22 @@ final class ImplicitTargetPlanner {
                     ? draft.plan(Outcome.REFRESHED, "a parent has changed", mark.getBuild())
                     : subject.kept(table, mark);
         }
-        Branch branch = missing.get(0);
+        Branch branch = pairing.missing().get(0);
         draft.change("view", branch.view().getName(), null, branch.query());
         draft.costs(Severity.ADDITIVE);
         if (views.replaces() && views.fills()) {
             feeding.start(branch);
-        } else if (fed.contains(branch.view())) {
+        } else if (fedBefore(table, branch.view())) {
             feeding.connect(branch);
         } else {
+            if (views.fills() && Feeding.hasHistory(draft, branch.source())) {
+                // A branch that was removed earlier may be this one, under another name.
+                new Receipts(draft, table)
+                        .gone().stream()
+                                .filter(name -> !views.names().contains(name))
+                                .findFirst()
+                                .ifPresent(feeding::holdSecondBackfill);
+            }
             feeding.attach(branch, table, Optional.of(mark));
         }
         // One branch at a time, and then the table's comments.
@@ -221,11 +212,6 @@ final class ImplicitTargetPlanner {
 
     /** Returns whether the table's rows are replaced. */
     private boolean align(Branch branch, Stored view, Stored table, boolean reshaped) {
-        if (!view.name().equals(branch.view())) {
-            draft.change(
-                    "name of view", "", view.name().getName(), branch.view().getName());
-            draft.rename(view.name(), branch.view());
-        }
         Mark kept = view.mark()
                 .filter(mark -> mark.getDone() && view.name().equals(branch.view()))
                 .orElse(feeding.mark(branch));

@@ -47,6 +47,10 @@ record IncrementalPlanner(Subject subject) {
         boolean dataRun = subject.task().model().getDataRun() && table.mark().isPresent();
         Mark mark = subject.keptMark(table, definition);
         boolean edited = !dataRun && !mark.getDefinition().equals(definition);
+        if (dataRun && !mark.getDefinition().equals(definition)) {
+            draft.note(
+                    "its definition differs from the deployed one, by this run's variables or by an edit. A data run keeps the deployed one; `apply` deploys an edit");
+        }
         String reason = subject.built() ? "" : reason(table, edited);
         if (!dataRun && (!subject.verified(table, definition) || subject.columnsMayDiffer(table))) {
             if (!reason.isEmpty() && Increment.of(subject.spec()).strategy() != Increment.Strategy.APPEND) {
@@ -94,8 +98,10 @@ record IncrementalPlanner(Subject subject) {
                         .setParents(subject.task().parents())
                         .build());
         draft.costs(Severity.ADDITIVE);
+        // Under apply, ALTERED would skip the hooks that belong to a batch.
+        boolean altered = !changes.isEmpty() && subject.task().options().getCommand() == Command.RUN;
         return draft.plan(
-                changes.isEmpty() ? Outcome.REFRESHED : Outcome.ALTERED,
+                altered ? Outcome.ALTERED : Outcome.REFRESHED,
                 changes.isEmpty() ? reason : changes,
                 subject.task().build());
     }

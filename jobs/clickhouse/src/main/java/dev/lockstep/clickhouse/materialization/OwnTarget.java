@@ -11,6 +11,7 @@ import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Breakage;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Reshaping;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Builds anew the table of a materialized_view model with an implicit target, and its views. */
 record OwnTarget(Subject subject, Views views) {
@@ -62,11 +64,10 @@ record OwnTarget(Subject subject, Views views) {
         Feeding feeding = new Feeding(subject, views);
         Optional<Stored> old = subject.existing();
         new Comparison(subject).enforceContract(spec.sql());
-        if (old.isPresent()
-                && (!subject.verified(old.get(), definition())
-                        || spec.select(spec.sql()).expands())) {
-            new Attachments(subject).requireFit(old.get(), spec.sql());
-        }
+        Map<RelationName, String> risks = old.filter(table -> !subject.verified(table, definition())
+                        || spec.select(spec.sql()).expands())
+                .map(table -> new Breakage(subject, table, spec.sql()).risks())
+                .orElse(Map.of());
         boolean ownRefresh = views.schedule().isPresent()
                 && views.fills()
                 && !views.catchup()
@@ -79,10 +80,10 @@ record OwnTarget(Subject subject, Views views) {
                 () -> {
                     Backfill backfill = new Backfill(
                             subject, load(ownRefresh ? Details.with(mark, Details.FED, "") : mark, !ownRefresh));
-                    List<Subject> built = new ArrayList<>(List.of(subject));
-                    built.addAll(new Followers(subject, backfill, new Attaching(draft)).join());
-                    backfill.plan(() -> built.forEach(Subject::testStage));
-
+                    SharedCatchUp shared = new SharedCatchUp(subject, backfill, new Attaching(draft));
+                    shared.builds(subject.name(), spec.sql(), risks);
+                    new Followers(shared).beside();
+                    shared.plan(subject::testStage);
                     if (ownRefresh) {
                         views.branches().forEach(feeding::start);
                         draft.alter(
@@ -95,8 +96,8 @@ record OwnTarget(Subject subject, Views views) {
         if (old.isPresent()) {
             draft.readers(subject.name()).stream()
                     .filter(reader -> reader.observed().getMark() == null)
-                    .forEach(reader -> draft.note("the view " + reader
-                            + " reads it, and sees neither the rebuilt rows nor those of the moment of the swap"));
+                    .forEach(reader ->
+                            draft.note("the view " + reader + " reads it, and does not see the rebuilt rows"));
         }
         return subject.made(reason);
     }
@@ -106,7 +107,9 @@ record OwnTarget(Subject subject, Views views) {
         return Details.with(
                 Details.with(mark, Details.RUN, Backfill.run(subject.task())),
                 Details.FED,
-                Details.ofRelations(views.names()));
+                Details.ofRelations(
+                        Stream.concat(views.names().stream(), others().stream().map(Stored::identity))
+                                .toList()));
     }
 
     /** {@code done} is the table's mark at the end. Without {@code connected}, the table comes empty and alone. */
@@ -134,7 +137,12 @@ record OwnTarget(Subject subject, Views views) {
             feeds.add(feed);
         }
         List<Target.Comment> marks = new ArrayList<>();
-        feeds.addAll(new Refill(subject, subject.name(), others()).feeds(marks));
+        for (Feed feed : new Refill(subject, subject.name(), others(), Set.of()).feeds(marks)) {
+            feeds.add(feed);
+            if (feed.created()) {
+                retired.put(feed.view(), draft.stored(feed.view()).orElseThrow());
+            }
+        }
         boolean checked = feeds.stream().anyMatch(feed -> feed.source() != null);
         if (checked) {
             marks.add(new Target.Comment(subject.name(), subject.comment(done)));

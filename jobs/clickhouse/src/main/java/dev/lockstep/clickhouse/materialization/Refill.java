@@ -9,39 +9,50 @@ import dev.lockstep.clickhouse.catchup.Load;
 import dev.lockstep.clickhouse.catchup.Target;
 import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.model.Views;
+import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.core.model.Config;
 import dev.lockstep.core.model.Names;
+import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Rebuilds a table that views of other models write to, so that each of those that is to fill it does so once. */
-record Refill(Subject subject, RelationName table, List<Stored> writers) {
+/**
+ * Rebuilds a table that views of other models write to, so that each of those that is to fill it does so once.
+ *
+ * @param built the tables that the same plan makes anew
+ */
+record Refill(Subject subject, RelationName table, List<Stored> writers, Set<RelationName> built) {
     static final String REPOPULATE = "repopulate_from_mvs_on_full_refresh";
 
-    /** {@code comment} turns the table's mark into its comment. */
+    /**
+     * @param added by identity, the views that are new
+     * @param comment turns the table's mark into its comment
+     */
     Load load(
             Optional<Shape> shape,
             List<String> rows,
             List<RelationName> dropped,
+            Map<RelationName, Feed> added,
             Mark mark,
             Function<Mark, String> comment) {
         List<Target.Comment> marks = new ArrayList<>();
         List<Stored> remade = writers.stream().filter(this::remade).toList();
         List<Stored> staying =
                 writers.stream().filter(view -> !remade.contains(view)).toList();
-        List<Feed> feeds = new Refill(subject, table, staying).feeds(marks);
+        List<Feed> feeds = new Refill(subject, table, staying, built).feeds(marks);
         Optional<Stored> receipt =
                 subject.draft().stored(table).flatMap(old -> new Receipts(subject.draft(), old).beside());
-
         List<RelationName> retired = Stream.of(
                         dropped.stream(),
                         receipt.stream().map(Stored::name),
@@ -49,11 +60,13 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                         feeds.stream().filter(Feed::created).map(Feed::view))
                 .flatMap(names -> names)
                 .toList();
+        feeds.addAll(added.values());
         String run = Backfill.run(subject.task());
         Mark done = Details.with(
                 Details.with(Details.with(mark, Details.RUN, run), Details.ORIGIN, ""),
                 Details.FED,
-                Details.ofRelations(staying.stream().map(Stored::identity).toList()));
+                Details.ofRelations(Stream.concat(staying.stream().map(Stored::identity), added.keySet().stream())
+                        .toList()));
         boolean checked = feeds.stream().anyMatch(Feed::fills)
                 || staying.stream().anyMatch(view -> view.replaces() && !retired.contains(view.name()));
         if (checked) {
@@ -69,7 +82,115 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                 shape,
                 rows.isEmpty() ? "" : rows.get(0),
                 rows,
-                comment.apply(checked ? Details.pending(done) : done));
+                comment.apply(checked ? Details.with(Details.pending(done), Details.BUILT, "") : done));
+    }
+
+    /** The tables whose history the writers would give. */
+    List<RelationName> sources() {
+        return writers.stream()
+                .filter(view -> !remade(view) && fills(view))
+                .flatMap(view -> source(view).stream())
+                .toList();
+    }
+
+    /** The writers. {@code marks} gets the new comments of those that catch up. */
+    List<Feed> feeds(List<Target.Comment> marks) {
+        Draft draft = subject.draft();
+        List<Feed> feeds = new ArrayList<>();
+        for (Stored view : writers) {
+            boolean fills = fills(view);
+            if (view.query().contains("'[HIDDEN]'") && fills) {
+                throw subject.spec()
+                        .invalid("the view " + view + " has a password in its query, so it cannot refill the table");
+            }
+            if (!fills) {
+                draft.note("the view " + view + " also writes to " + Names.of(table)
+                        + ". It stays, and its earlier rows do not");
+            }
+            Optional<Mark> mark = caughtUp(view);
+            boolean ours = mark.filter(
+                            own -> own.getProject().equals(subject.task().project()))
+                    .isPresent();
+            boolean moved = !source(view).equals(view.source());
+            if (moved) {
+                deployed(view).ifPresent(feeding -> feeding.refuse(List.of()));
+            }
+            // A running refresh would swap its own table in afterwards, and a filter on epochs fits only one source.
+            if (ours && (view.replaces() || moved)) {
+                Mark again = Details.with(mark.orElseThrow(), Details.RUN, Backfill.run(subject.task()));
+                feeds.add(new Feed(
+                        view.name(),
+                        query(view),
+                        source(view).orElse(null),
+                        view.replaces() ? "REFRESH " + view.schedule() : "",
+                        "",
+                        Definitions.comment(view.description(), again),
+                        fills));
+                continue;
+            }
+            feeds.add(Feed.kept(view, fills).running(query(view)));
+            draft.alters(view.name());
+            if (fills && mark.isPresent() && !view.owner().equals(table)) {
+                marks.add(new Target.Comment(view.name(), Definitions.comment(view.description(), mark.get())));
+            }
+        }
+        return feeds;
+    }
+
+    /** A view that is yet to be adopted gets its mark here, or nothing would show that it has caught up. */
+    private Optional<Mark> caughtUp(Stored view) {
+        return view.mark()
+                .or(() -> deployed(view)
+                        .filter(feeding -> view.source().isPresent())
+                        .map(feeding -> feeding.mark(feeding.views().branches().get(0))))
+                .map(mark -> Feeding.from(
+                        subject,
+                        Mark.newBuilder(mark).setDone(true).build(),
+                        source(view).stream().toList(),
+                        built));
+    }
+
+    /** Turning {@link #REPOPULATE} off gives up rows only where a full refresh of the table itself is asked for. */
+    private boolean fills(Stored view) {
+        Optional<Boolean> repopulate = subject.draft()
+                .catalog()
+                .model(table)
+                .map(Config::of)
+                .filter(config -> config.raw(REPOPULATE).isPresent())
+                .map(config -> config.flag(REPOPULATE, false));
+        boolean selectedOnly = repopulate.isPresent() && subject.name().equals(table) && subject.fullRefresh();
+        boolean asked = repopulate.orElse(false)
+                || ((selected(view) || !selectedOnly)
+                        && wanted(view).filter(Views::fills).isPresent());
+        return asked && Feeding.hasHistory(subject.draft(), source(view));
+    }
+
+    private Optional<RelationName> source(Stored view) {
+        return branch(view).map(Branch::source).orElse(view.source());
+    }
+
+    private String query(Stored view) {
+        return branch(view)
+                .map(Branch::query)
+                .filter(query -> !new Comparison(subject).same("%s", query, view.query()))
+                .orElse(view.query());
+    }
+
+    private Optional<Branch> branch(Stored view) {
+        return wanted(view)
+                .filter(views -> selected(view))
+                .map(views -> views.branches().get(0));
+    }
+
+    /** The view as this deployment is to make it, if its model is selected. */
+    private Optional<Feeding> deployed(Stored view) {
+        Catalog catalog = subject.draft().catalog();
+        return wanted(view)
+                .filter(views -> selected(view))
+                .flatMap(views -> catalog.model(view.name())
+                        .or(() -> catalog.model(view.owner()))
+                        .map(model -> model.equals(subject.task().model()) ? subject : subject.other(model))
+                        .map(owner -> new Feeding(owner.at(view.name()), views)));
     }
 
     private boolean selected(Stored view) {
@@ -94,65 +215,5 @@ record Refill(Subject subject, RelationName table, List<Stored> writers) {
                         .filter(views -> views.target().equals(table))
                         .isPresent()
                 && wanted(view).isEmpty();
-    }
-
-    /** The writers. {@code marks} gets the new comments of those that catch up. */
-    List<Feed> feeds(List<Target.Comment> marks) {
-        Draft draft = subject.draft();
-        Optional<Boolean> repopulate = draft.catalog()
-                .model(table)
-                .map(Config::of)
-                .filter(config -> config.raw(REPOPULATE).isPresent())
-                .map(config -> config.flag(REPOPULATE, false));
-        List<Feed> feeds = new ArrayList<>();
-        for (Stored view : writers) {
-            Optional<Views> model = wanted(view);
-
-            boolean selected = selected(view);
-            boolean asked = repopulate.orElse(false)
-                    || ((selected || repopulate.isEmpty())
-                            && model.filter(Views::fills).isPresent());
-            boolean fills = asked && Feeding.hasHistory(draft, view.source());
-            if (view.query().contains("'[HIDDEN]'") && fills) {
-                throw subject.spec()
-                        .invalid("the view " + view + " has a password in its query, so it cannot refill the table");
-            }
-            Feed feed = Feed.kept(view, fills);
-            String wanted = model.filter(views -> selected
-                            && views.sources().equals(view.source().stream().toList()))
-                    .map(views -> views.branches().get(0).query())
-                    .filter(query -> !new Comparison(subject).same("%s", query, view.query()))
-                    .orElse(view.query());
-            if (view.replaces()
-                    && view.mark()
-                            .filter(mark ->
-                                    mark.getProject().equals(subject.task().project()))
-                            .isPresent()) {
-                // A refresh that is running would swap its own table in afterwards, so the view is made anew.
-                Mark again = Details.with(view.mark().get(), Details.RUN, Backfill.run(subject.task()));
-                feeds.add(new Feed(
-                        view.name(),
-                        view.query(),
-                        null,
-                        "REFRESH " + view.schedule(),
-                        "",
-                        Definitions.comment(view.description(), again),
-                        fills));
-                continue;
-            }
-            feeds.add(feed.running(wanted));
-            draft.alters(view.name());
-            if (!fills) {
-                draft.note("the view " + view + " also writes to " + Names.of(table)
-                        + ". It stays, and its earlier rows do not");
-            } else if (view.mark().isPresent() && !view.owner().equals(table)) {
-                Mark caughtUp = Feeding.from(
-                        draft,
-                        Mark.newBuilder(view.mark().get()).setDone(true).build(),
-                        view.source().stream().toList());
-                marks.add(new Target.Comment(view.name(), Definitions.comment(view.description(), caughtUp)));
-            }
-        }
-        return feeds;
     }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Breakage;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Subject;
 import dev.lockstep.events.RelationName;
@@ -19,7 +20,7 @@ record Replacement(Subject subject) {
         RelationName name = subject.name();
         Optional<Stored> old = subject.existing();
         if (old.isPresent() && !query.isEmpty()) {
-            new Attachments(subject).requireFit(old.get(), query);
+            new Breakage(subject, old.get(), query).prevent();
         }
         subject.annotateAround(
                 () -> {

@@ -4,18 +4,22 @@ import dev.lockstep.clickhouse.catalog.Action;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
+import dev.lockstep.clickhouse.catchup.Feed;
 import dev.lockstep.clickhouse.catchup.Load;
 import dev.lockstep.clickhouse.model.Shape;
 import dev.lockstep.clickhouse.plan.Attachments;
+import dev.lockstep.clickhouse.plan.Breakage;
 import dev.lockstep.clickhouse.plan.Comparison;
 import dev.lockstep.clickhouse.plan.Draft;
 import dev.lockstep.clickhouse.plan.Receipts;
 import dev.lockstep.clickhouse.plan.Reshaping;
 import dev.lockstep.clickhouse.plan.SchemaChange;
 import dev.lockstep.clickhouse.plan.Subject;
+import dev.lockstep.clickhouse.sql.Engine;
 import dev.lockstep.clickhouse.sql.Spelling;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.core.planning.Moments;
+import dev.lockstep.core.warehouse.Task;
 import dev.lockstep.events.Command;
 import dev.lockstep.events.Lane;
 import dev.lockstep.events.Mark;
@@ -25,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A table is built aside and swapped in, unless views write to it: then it keeps its rows until a full refresh. */
 final class TablePlanner {
@@ -39,7 +44,7 @@ final class TablePlanner {
         this.draft = subject.draft();
         this.shape = Shape.of(subject.spec());
         this.query = subject.spec().sql();
-        Map<String, String> settings = new HashMap<>(draft.settings());
+        Map<String, String> settings = new HashMap<>(subject.spec().settings());
         settings.replaceAll((name, value) -> steady(value));
         this.definition = Hashes.of(Stored.TABLE, Spelling.of(steady(query)), shape.spelling(), settings);
     }
@@ -69,11 +74,13 @@ final class TablePlanner {
             return replace();
         }
         Stored table = existing.get();
+        if (!table.detail(Details.BUILT).isEmpty() && matches(table)) {
+            return subject.finished(table, subject.keptMark(table, definition));
+        }
         if (subject.fullRefresh() || table.pending()) {
             return build(table.pending() ? "its last build was not finished" : "a full refresh was asked for");
         }
-        if (!draft.writers(table.name()).isEmpty()
-                || !new Receipts(draft, table).views().isEmpty()) {
+        if (hasRowsFromViews(table)) {
             return protect(table);
         }
         String reason = reason(table);
@@ -83,6 +90,47 @@ final class TablePlanner {
         Mark mark = Reshaping.declaring(subject.keptMark(table, definition), shape);
         subject.annotate(table, mark, Optional.empty());
         return subject.kept(table, mark);
+    }
+
+    /** Whether this deployment is sure to keep the table's rows and columns, whenever its turn is. */
+    boolean stays(Stored table) {
+        Task task = subject.task();
+        return !task.options().getFullRefresh()
+                && matches(table)
+                && (!draft.writers(table.name()).isEmpty()
+                        || (task.options().getCommand() == Command.APPLY
+                                && task.model().getParents().stream()
+                                        .allMatch(parent ->
+                                                draft.catalog().model(parent).isEmpty())));
+    }
+
+    /** Whether its own plan is sure to build it, with no hold, once these tables are made anew. */
+    boolean dueAfter(Set<RelationName> built) {
+        if (!Engine.of(shape.engine()).keepsRows()) {
+            return false;
+        }
+        return subject.existing()
+                .map(table -> Replacement.materialization(table).equals(Stored.TABLE)
+                        && table.mark()
+                                .filter(mark ->
+                                        mark.getProject().equals(subject.task().project()))
+                                .isPresent()
+                        && (subject.fullRefresh()
+                                || (!hasRowsFromViews(table)
+                                        && (subject.task().options().getCommand() == Command.RUN
+                                                || !matches(table)
+                                                || subject.task().model().getParents().stream()
+                                                        .anyMatch(built::contains)))))
+                .orElse(true);
+    }
+
+    private boolean matches(Stored table) {
+        return table.mark().map(Mark::getDefinition).equals(Optional.of(definition));
+    }
+
+    private boolean hasRowsFromViews(Stored table) {
+        return !draft.writers(table.name()).isEmpty()
+                || !new Receipts(draft, table).views().isEmpty();
     }
 
     /** Builds the table where there is none, or a relation of another materialization. */
@@ -182,10 +230,7 @@ final class TablePlanner {
     Plan build(String reason) {
         new Comparison(subject).enforceContract(query);
         Optional<Stored> old = subject.existing();
-        Mark mark = Details.with(
-                Reshaping.declaring(subject.newMark(definition), shape),
-                Details.QUERY,
-                subject.spec().is(Stored.TABLE) ? "" : query());
+        Mark mark = mark();
         if (old.isEmpty() && shape.plain() && subject.tests().isEmpty()) {
             // The server shows such a table only once it is filled, and refuses a former owner's late statement.
             String sql = shape.create(subject.name(), subject.comment(mark)) + " AS\n" + query;
@@ -194,19 +239,44 @@ final class TablePlanner {
                     Optional.empty());
             return subject.made(reason);
         }
-        Attachments attachments = new Attachments(subject);
-        if (old.isPresent()
-                && (!subject.verified(old.get(), definition)
-                        || subject.spec().select(query).expands())) {
-            attachments.requireFit(old.get(), query);
-        }
-        List<RelationName> retired =
-                attachments.own().stream().map(Stored::name).toList();
-        Load load = new Refill(subject, subject.name(), attachments.others())
-                .load(Optional.of(shape), List.of(query), retired, mark, subject::comment);
+        Map<RelationName, String> risks = old.filter(table -> !subject.verified(table, definition)
+                        || subject.spec().select(query).expands())
+                .map(table -> new Breakage(subject, table, query).risks())
+                .orElse(Map.of());
+        Load load = load(mark, Set.of(), Map.of());
         subject.annotateAround(
-                () -> new Backfill(subject, load).plan(subject::testStage),
-                draft.refresher(subject.name()).filter(view -> !retired.contains(view)));
+                () -> {
+                    SharedCatchUp shared =
+                            new SharedCatchUp(subject, new Backfill(subject, load), new Attaching(draft));
+                    shared.builds(subject.name(), query, risks);
+                    if (!shared.live().isEmpty()) {
+                        new Followers(shared).below();
+                    }
+                    shared.plan(subject::testStage);
+                },
+                draft.refresher(subject.name()).filter(view -> !own().contains(view)));
         return subject.made(reason);
+    }
+
+    /** Its build within another model's catch-up, which makes {@code built} anew. */
+    Load following(Set<RelationName> built, Map<RelationName, Feed> added) {
+        return load(
+                Details.with(mark(), Details.BUILT, subject.existing().isPresent() ? "again" : "first"), built, added);
+    }
+
+    private Load load(Mark mark, Set<RelationName> built, Map<RelationName, Feed> added) {
+        return new Refill(subject, subject.name(), new Attachments(subject).others(), built)
+                .load(Optional.of(shape), List.of(query), own(), added, mark, subject::comment);
+    }
+
+    private List<RelationName> own() {
+        return new Attachments(subject).own().stream().map(Stored::name).toList();
+    }
+
+    private Mark mark() {
+        return Details.with(
+                Reshaping.declaring(subject.newMark(definition), shape),
+                Details.QUERY,
+                subject.spec().is(Stored.TABLE) ? "" : query());
     }
 }

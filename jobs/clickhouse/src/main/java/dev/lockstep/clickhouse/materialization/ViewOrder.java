@@ -14,15 +14,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The order that views need and dbt's graph lacks. A view waits for the models of the views that it depends on. What
  * reads a table waits for the views that fill it, except that a view which the table fires comes first: so a chain's
- * root is connected last.
+ * root is connected last. A table that views fill waits for what they read, and for what the chain below it joins, since
+ * its build runs their queries.
  */
 final class ViewOrder {
     private final List<ModelDefinition> selected;
-    private final Map<RelationName, Views> views = new HashMap<>();
+    private final Map<RelationName, List<RelationName>> parents = new HashMap<>();
+    private final Map<RelationName, Views> views = new LinkedHashMap<>();
     private final Map<RelationName, RelationName> modelOfView = new HashMap<>();
     private final Map<RelationName, List<RelationName>> fillers = new HashMap<>();
     private final Map<RelationName, List<RelationName>> sources = new HashMap<>();
@@ -31,6 +35,7 @@ final class ViewOrder {
     ViewOrder(List<ModelDefinition> selected) {
         this.selected = selected;
         for (ModelDefinition model : selected) {
+            parents.put(model.getRelation(), model.getParents());
             if (model.getRefusal() == null) {
                 Views.of(model).ifPresent(own -> add(model.getRelation(), own));
             }
@@ -65,22 +70,68 @@ final class ViewOrder {
                 }
             }
         }
+        views.forEach((model, own) -> {
+            if (own.explicit()) {
+                parentsOf(model).forEach(parent -> prefer(own.target(), parent));
+            }
+        });
+        views.forEach(this::prepareChain);
         return waits;
+    }
+
+    /** The model may be built in the catch-up of any table above it. */
+    private void prepareChain(RelationName model, Views own) {
+        List<RelationName> needed = new ArrayList<>(parentsOf(model));
+        needed.addAll(parentsOf(own.target()));
+        needed.removeIf(parent -> !parents.containsKey(parent)
+                || own.sources().contains(parent)
+                || own.target().equals(parent));
+        if (own.catchup() && !needed.isEmpty()) {
+            reach(own.sources(), this::sourcesOf).stream()
+                    .filter(table -> !sourcesOf(table).isEmpty())
+                    .forEach(table -> needed.forEach(parent -> prefer(table, parent)));
+        }
+    }
+
+    /** Left out where it would close a cycle, which could otherwise be broken at a wait that matters more. */
+    private void prefer(RelationName model, RelationName first) {
+        if (parents.containsKey(model)
+                && parents.containsKey(first)
+                && !reach(List.of(first), this::awaited).contains(model)) {
+            entry(waits, model).add(first);
+        }
+    }
+
+    private List<RelationName> awaited(RelationName model) {
+        return Stream.concat(parentsOf(model).stream(), waits.getOrDefault(model, List.of()).stream())
+                .toList();
+    }
+
+    private List<RelationName> parentsOf(RelationName model) {
+        return parents.getOrDefault(model, List.of());
+    }
+
+    private List<RelationName> sourcesOf(RelationName table) {
+        return sources.getOrDefault(table, List.of());
     }
 
     /** The views with explicit targets whose history ends up in the table. */
     private List<RelationName> fillersAbove(RelationName table) {
-        Set<RelationName> tables = new LinkedHashSet<>();
-        Deque<RelationName> open = new ArrayDeque<>(List.of(table));
-        while (!open.isEmpty()) {
-            RelationName next = open.pop();
-            if (tables.add(next)) {
-                open.addAll(sources.getOrDefault(next, List.of()));
-            }
-        }
-        return tables.stream()
+        return reach(List.of(table), this::sourcesOf).stream()
                 .flatMap(name -> fillers.getOrDefault(name, List.of()).stream())
                 .toList();
+    }
+
+    private static Set<RelationName> reach(List<RelationName> start, Function<RelationName, List<RelationName>> next) {
+        Set<RelationName> reached = new LinkedHashSet<>();
+        Deque<RelationName> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            RelationName name = open.pop();
+            if (reached.add(name)) {
+                open.addAll(next.apply(name));
+            }
+        }
+        return reached;
     }
 
     private static List<RelationName> entry(Map<RelationName, List<RelationName>> map, RelationName key) {

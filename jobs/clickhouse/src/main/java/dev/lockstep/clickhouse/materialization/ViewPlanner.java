@@ -10,6 +10,7 @@ import dev.lockstep.clickhouse.sql.Spelling;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
 import dev.lockstep.events.Change;
+import dev.lockstep.events.Command;
 import dev.lockstep.events.Mark;
 import dev.lockstep.events.Outcome;
 import dev.lockstep.events.Plan;
@@ -44,6 +45,10 @@ record ViewPlanner(Subject subject) {
         if (existing.isPresent() && existing.get().is(Stored.VIEW) && matches(existing.get(), query, definition)) {
             Mark mark = subject.keptMark(existing.get(), definition);
             subject.annotate(existing.get(), mark, Optional.empty());
+            if (subject.task().options().getCommand() == Command.RUN || subject.stale(existing.get())) {
+                // Its rows change with its parents'.
+                subject.test(Sql.relation(subject.name()), query);
+            }
             return subject.kept(existing.get(), mark);
         }
         new Comparison(subject).enforceContract(query);

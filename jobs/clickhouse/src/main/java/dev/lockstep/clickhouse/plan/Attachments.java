@@ -1,20 +1,14 @@
 package dev.lockstep.clickhouse.plan;
 
 import dev.lockstep.clickhouse.catalog.Details;
-import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.model.Views;
-import dev.lockstep.clickhouse.sql.Code;
-import dev.lockstep.clickhouse.sql.Select;
-import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Names;
-import dev.lockstep.events.Answer;
 import dev.lockstep.events.ModelDefinition;
 import dev.lockstep.events.RelationName;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -107,52 +101,18 @@ public record Attachments(Subject subject) {
                         .isPresent();
     }
 
-    /** The same, for a relation that is made anew. It matters only if a column goes or changes its type. */
-    public void requireFit(Stored old, String query) {
-        if (!subject.spec().select(query).parameterized()
-                && new Comparison(subject)
-                        .columnChanges(old, query).stream().anyMatch(change -> change.getBefore() != null)) {
-            requireFit(query);
-        }
-    }
-
-    /** Fails the model if a view that reads or joins its relation cannot run on the columns of {@code query}. */
-    public void requireFit(String query) {
-        Answer found = draft().catalog()
-                .ask(Question.ROWS.about(
-                        "SELECT database, name, as_select FROM system.tables WHERE engine = 'MaterializedView' AND"
-                                + " NOT match(create_table_query, '^[^(]* REFRESH ') AND position(as_select, %s) > 0 ORDER BY ALL"
-                                        .formatted(Sql.literal(subject.name().getName())),
-                        Map.of()));
-        Comparison comparison = new Comparison(subject);
-        for (List<String> row : found.getRows()) {
-            RelationName name = new RelationName("", row.get(0), row.get(1));
-            if (new Select(row.get(2), row.get(0)).mentions(subject.name()) == 0) {
-                continue;
-            }
-            // A view whose model is deployed next is judged by what it is about to become.
-            String text = draft().stored(name)
-                    .flatMap(this::wanted)
-                    .map(ModelDefinition::getSql)
-                    .orElse(row.get(2));
-            String error = comparison
-                    .describe(new Select(Code.LEXER.trim(text), row.get(0)).reading(subject.name(), "(" + query + ")"))
-                    .getError();
-            if (error != null && !subject.task().provisional()) {
-                throw subject.spec()
-                        .invalid(
-                                "the change would break the view %s, and with it every insert into its source: %s. Change or drop that view too"
-                                        .formatted(Names.of(name), error));
-            }
-        }
-    }
-
     /** The model of the view, if this deployment comes to it after this relation. */
-    private Optional<ModelDefinition> wanted(Stored view) {
-        return view.mark()
-                .flatMap(mark -> draft().catalog().children(subject.name()).stream()
-                        .filter(child -> child.getRelation().equals(mark.getModel()))
-                        .findFirst());
+    Optional<ModelDefinition> wanted(Stored view) {
+        // dbt's view for an implicit target has no mark that names its model.
+        Optional<RelationName> filled =
+                view.target().filter(table -> view.mark().isEmpty());
+        return draft().catalog().children(subject.name()).stream()
+                .filter(child -> child.getRelation().equals(view.owner())
+                        || (filled.equals(Optional.of(child.getRelation()))
+                                && Views.of(child)
+                                        .filter(views -> views.names().contains(view.name()))
+                                        .isPresent()))
+                .findFirst();
     }
 
     private Draft draft() {

@@ -45,7 +45,7 @@ public record Comparison(Subject subject) {
     }
 
     public Probe describing(String query) {
-        return Question.COLUMNS.about(query, subject.draft().settings());
+        return Question.COLUMNS.about(query, subject.spec().settings());
     }
 
     /** The types of a query's columns, in order. Empty in a preview that cannot know them yet. */

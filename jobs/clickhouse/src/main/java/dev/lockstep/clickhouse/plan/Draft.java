@@ -61,6 +61,14 @@ public final class Draft {
         settings = other;
     }
 
+    /** Likewise, for the steps of {@code planning} alone. */
+    public void using(Map<String, String> other, Runnable planning) {
+        Map<String, String> before = settings;
+        settings = other;
+        planning.run();
+        settings = before;
+    }
+
     public RelationName staging(Staging role, RelationName table) {
         return role.of(table, claim);
     }
@@ -215,6 +223,10 @@ public final class Draft {
 
     public boolean hasSteps() {
         return !steps.isEmpty();
+    }
+
+    public boolean writes() {
+        return steps.stream().anyMatch(Step::getWrites);
     }
 
     /** The changes in words. */

@@ -55,7 +55,7 @@ public final class SchemaChange {
             changes.forEach(subject.draft()::change);
             subject.draft().costs(onlyNew ? Severity.ADDITIVE : Severity.DESTRUCTIVE);
             if (!onlyNew) {
-                new Attachments(subject).requireFit(query);
+                new Breakage(subject, table, query).prevent();
             }
         }
     }
@@ -98,21 +98,29 @@ public final class SchemaChange {
 
     /** A view whose rows cannot become the table's fails every insert into its source. */
     public static void requireConvertible(Subject subject, String query, List<Change> changes) {
-        String casts = changes.stream()
+        List<Change> conversions = changes.stream()
                 .filter(change -> change.getBefore() != null && change.getAfter() != null)
-                .map(change -> "CAST(%s, %s)"
-                        .formatted(
-                                Sql.identifier(change.getSubject()), Sql.literal(String.valueOf(change.getBefore()))))
-                .collect(joining(", "));
-        if (!casts.isEmpty()
-                && new Comparison(subject)
-                                .describe("SELECT " + casts + " FROM (" + query + ")")
-                                .getError()
-                        != null) {
+                .map(change -> new Change("column", change.getSubject(), change.getAfter(), change.getBefore()))
+                .toList();
+        if (conversionError(subject, query, conversions).isPresent()) {
             throw subject.spec()
                     .invalid("its rows no longer fit its table (%s); use sync_all_columns or --full-refresh"
                             .formatted(Comparison.inWords(changes)));
         }
+    }
+
+    /** Why the server cannot give the query's columns the types that {@code conversions} end in. */
+    static Optional<String> conversionError(Subject subject, String query, List<Change> conversions) {
+        if (conversions.isEmpty()) {
+            return Optional.empty();
+        }
+        String casts = conversions.stream()
+                .map(change -> "CAST(%s, %s)"
+                        .formatted(Sql.identifier(change.getSubject()), Sql.literal(String.valueOf(change.getAfter()))))
+                .collect(joining(", "));
+        return Optional.ofNullable(new Comparison(subject)
+                .describe("SELECT " + casts + " FROM (" + query + ")")
+                .getError());
     }
 
     private static String unwrapped(@Nullable String type) {

@@ -10,6 +10,7 @@ import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.sql.Sql;
 import dev.lockstep.core.model.Hashes;
+import dev.lockstep.core.model.Hooks;
 import dev.lockstep.core.sql.RowTest;
 import dev.lockstep.core.warehouse.Catalog;
 import dev.lockstep.core.warehouse.Task;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The model being planned, and what every materialization does alike: marks, comments, grants and tests. */
 public record Subject(Task task, Spec spec, Draft draft) {
@@ -41,6 +43,35 @@ public record Subject(Task task, Spec spec, Draft draft) {
                         .setRelation(view)
                         .build()),
                 draft);
+    }
+
+    /** Another model, as part of this one's plan. */
+    public Subject other(ModelDefinition model) {
+        return new Subject(
+                new Task(
+                        model,
+                        task.project(),
+                        task.options(),
+                        task.build(),
+                        "",
+                        task.claim(),
+                        task.round(),
+                        Set.of(),
+                        task.provisional(),
+                        false),
+                new Spec(model),
+                draft);
+    }
+
+    /** Whether the model is selected, and has its turn after that of the relation. */
+    public boolean waitsFor(RelationName relation) {
+        return draft.catalog().children(relation).stream()
+                .anyMatch(child -> child.getRelation().equals(task.model().getRelation()));
+    }
+
+    /** Whether it has pre-hooks that are statements, which run only in its own turn. */
+    public boolean hasPreHooks() {
+        return !task.model().getPreHooks().equals(Hooks.settings(task.model()));
     }
 
     public Release release() {
@@ -207,7 +238,9 @@ public record Subject(Task task, Spec spec, Draft draft) {
     /** Tests {@code rows}. A failure points the user to {@code query}, since staging will be gone by then. */
     public void test(String rows, String query) {
         for (RowTest test : tests()) {
-            draft.check(Action.TEST, name(), test.count(rows), test.arguments("(" + query + ")"));
+            draft.using(
+                    spec.settings(),
+                    () -> draft.check(Action.TEST, name(), test.count(rows), test.arguments("(" + query + ")")));
         }
     }
 
@@ -233,7 +266,7 @@ public record Subject(Task task, Spec spec, Draft draft) {
 
     /** The plan for a relation that keeps its contents. */
     public Plan kept(Stored relation, Mark mark) {
-        if (!draft.hasSteps()) {
+        if (!draft.writes()) {
             return draft.plan(Outcome.UNCHANGED, "it matches its model", mark.getBuild());
         }
         String summary = draft.summary();

@@ -72,6 +72,16 @@ public final class Endpoint {
         return settings;
     }
 
+    /**
+     * For steps that write: an ALTER returns only once it has taken effect. A user with read rights alone may change no
+     * setting, so reads go without these.
+     */
+    Map<String, String> writeSettings() {
+        Map<String, String> settings = new TreeMap<>(Map.of("mutations_sync", "2", "alter_sync", "2"));
+        settings.putAll(settings());
+        return settings;
+    }
+
     Properties properties() {
         Properties properties = new Properties();
         properties.setProperty("user", user());

@@ -9,7 +9,9 @@ import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.events.Recovery;
 import dev.lockstep.events.RelationName;
 import dev.lockstep.events.Step;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -59,7 +61,10 @@ final class Sending {
         if (stopped.getCount() == 0) {
             throw new WarehouseException(Kind.IN_DOUBT, "the step was stopped");
         }
-        return server.rows(sql, Action.under(Action.SET, step.getArguments()), prefix(id) + ++sent);
+        Map<String, String> settings =
+                new HashMap<>(step.getWrites() ? server.endpoint().writeSettings() : Map.of());
+        settings.putAll(Action.under(Action.SET, step.getArguments()));
+        return server.rows(sql, settings, prefix(id) + ++sent);
     }
 
     List<String> column(String sql) throws WarehouseException {

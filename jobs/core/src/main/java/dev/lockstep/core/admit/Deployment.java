@@ -1,6 +1,5 @@
 package dev.lockstep.core.admit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.core.model.BadInput;
@@ -148,7 +147,7 @@ public record Deployment(String project, DeploymentOptions options, List<Deploym
     }
 
     private static void checkSize(ModelDefinition model, @Nullable String sql) {
-        if (sql != null && sql.length() > Limits.SQL_BYTES / 3 && sql.getBytes(UTF_8).length > Limits.SQL_BYTES) {
+        if (sql != null && Limits.tooMuchSql(sql)) {
             throw new BadInput(Names.of(model) + ": its SQL is over the limit of " + (Limits.SQL_BYTES >> 20) + " MiB");
         }
     }
