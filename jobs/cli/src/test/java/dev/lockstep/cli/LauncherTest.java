@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.embedded.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +78,7 @@ class LauncherTest {
     void aCacheThatTakesNoLinkStopsNoCommand() throws Exception {
         launch("status").exits(3);
         program("ln", "exit 1");
-        java("17.0.16");
+        PrivateFiles.delete(folder.resolve("cache"));
 
         assertThat(launch("status").exits(3).err()).contains("cannot make a symbolic link");
     }

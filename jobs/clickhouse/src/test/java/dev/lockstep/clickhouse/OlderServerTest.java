@@ -1,27 +1,16 @@
 package dev.lockstep.clickhouse;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.core.testing.LocalPipeline;
 import dev.lockstep.core.testing.Models;
-import dev.lockstep.embedded.Loopback;
 import dev.lockstep.events.Outcome;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,53 +18,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** No older engine can be embedded, so this is the present one behind a proxy that gives another version. */
 class OlderServerTest extends Scenario {
-    private final HttpClient http =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final ExecutorService handlers = Executors.newCachedThreadPool();
     private final List<String> received = new CopyOnWriteArrayList<>();
-    private HttpServer proxy;
+    private Rewriting proxy;
 
     private void claim(String version) throws IOException {
-        proxy = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
-        proxy.setExecutor(handlers);
-        proxy.createContext("/", exchange -> forward(exchange, version));
-        proxy.start();
+        proxy = new Rewriting(TestServer.SERVER, sql -> {
+            received.add(sql);
+            return sql.replace("version()", "'" + version + "'");
+        });
         pipeline.close();
-        pipeline = new LocalPipeline(
-                TestServer.profile(Map.of("port", proxy.getAddress().getPort())));
-    }
-
-    private void forward(HttpExchange exchange, String version) throws IOException {
-        String sql =
-                new String(exchange.getRequestBody().readAllBytes(), UTF_8).replace("version()", "'" + version + "'");
-        received.add(sql);
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(
-                        "http://" + Loopback.HOST + ":" + TestServer.SERVER.port() + exchange.getRequestURI()))
-                .POST(HttpRequest.BodyPublishers.ofString(sql));
-        exchange.getRequestHeaders().forEach((name, values) -> {
-            if (name.matches("(?i)x-clickhouse-.*|authorization")) {
-                request.header(name, values.get(0));
-            }
-        });
-        HttpResponse<byte[]> response = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
-                .join();
-        response.headers().map().forEach((name, values) -> {
-            if (name.matches("(?i)x-clickhouse-.*")) {
-                exchange.getResponseHeaders().put(name, values);
-            }
-        });
-        exchange.sendResponseHeaders(response.statusCode(), response.body().length == 0 ? -1 : response.body().length);
-        try (exchange) {
-            exchange.getResponseBody().write(response.body());
-        }
+        pipeline = new LocalPipeline(proxy.profile());
     }
 
     @AfterEach
     void stopProxy() {
         if (proxy != null) {
-            proxy.stop(0);
+            proxy.close();
         }
-        handlers.shutdown();
     }
 
     @Test

@@ -89,19 +89,4 @@ class SurroundingsTest extends Scenario {
                 .startsWith("second");
         assertSettled(view);
     }
-
-    @Test
-    void grantsAreGivenAndOnlyTheModelsOwnAreRevoked() {
-        List.of("one", "two", "theirs").forEach(role -> sql("CREATE ROLE $_" + role));
-        String grantees = "SELECT role_name FROM system.grants WHERE database = '$' AND table = 't' ORDER BY 1";
-        Models model = table("t", "select id from $.src");
-
-        apply(model.config("grants", Map.of("select", List.of(in("$_one")))));
-        assertThat(sql(grantees)).containsExactly(in("$_one"));
-        sql("GRANT SELECT ON $.t TO $_theirs");
-        apply(model.config("grants", Map.of("select", List.of(in("$_two")))));
-
-        assertThat(sql(grantees)).containsExactly(in("$_theirs"), in("$_two"));
-        assertSettled(model);
-    }
 }

@@ -1,6 +1,5 @@
 <clickhouse>
   <users_config>users.xml</users_config>
-  <access_control_path>access/</access_control_path>
   <background_schedule_pool_size>16</background_schedule_pool_size>
   <send_crash_reports>
     <enabled>false</enabled>

@@ -132,7 +132,8 @@ public final class Commands {
         if (failure instanceof ParameterException wrong) {
             List<String> near =
                     wrong instanceof UnmatchedArgumentException unknown ? unknown.getSuggestions() : List.of();
-            return wrong.getMessage().replaceFirst("^Unmatched arguments? (at|from) index \\d+", "Not understood")
+            return String.valueOf(wrong.getMessage())
+                            .replaceFirst("^Unmatched arguments? (at|from) index \\d+", "Not understood")
                     + "; "
                     + (near.isEmpty() ? "" : "did you mean " + near.get(0) + "? Otherwise ") + "see `"
                     + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help`";

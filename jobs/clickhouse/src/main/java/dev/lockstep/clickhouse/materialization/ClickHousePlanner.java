@@ -45,7 +45,7 @@ public final class ClickHousePlanner implements Planner {
 
     @Override
     public String version() {
-        return "clickhouse-1";
+        return "clickhouse-2";
     }
 
     @Override

@@ -78,7 +78,7 @@ class VerifierTest {
 
     @Test
     void tellsAnEditedPlanFromAnotherPlannersPlan() {
-        assertFirst(replan("toy-1"), Kind.MISMATCH);
+        assertFirst(replan("toy-2"), Kind.MISMATCH);
         assertFirst(replan("toy-0"), Kind.UPGRADE);
         assertThat(verify(-1)).noneMatch(Finding::fault);
     }

@@ -34,7 +34,7 @@ import java.util.TreeMap;
 public final class ToyPlanner implements Planner {
     @Override
     public String version() {
-        return "toy-1";
+        return "toy-2";
     }
 
     @Override

@@ -29,7 +29,7 @@ import java.util.Optional;
 public final class DatabricksPlanner implements Planner {
     @Override
     public String version() {
-        return "databricks/3";
+        return "databricks/4";
     }
 
     /** A foreign key needs its parent's key. */
