@@ -80,10 +80,10 @@ class SecretsTest {
         assertThat(output).contains(placeholder).doesNotContain(secrets);
         assertThat(Search.files(project, placeholder)).anyMatch(file -> file.contains("checkpoints"));
         assertThat(Search.files(project, secrets))
-                .as("only the job's own profile holds them")
-                .singleElement()
-                .matches(file -> file.startsWith(".lockstep/targets/"))
-                .satisfies(file -> assertThat(Files.getPosixFilePermissions(project.resolve(file)))
+                .as("only the job's own profiles hold them")
+                .isNotEmpty()
+                .allMatch(file -> file.startsWith(".lockstep/targets/"))
+                .allSatisfy(file -> assertThat(Files.getPosixFilePermissions(project.resolve(file)))
                         .isEqualTo(PosixFilePermissions.fromString("rw-------")));
         try (EmbeddedKafka kafka = EmbeddedKafka.start(home.resolve("kafka"))) {
             Topics topics = new Topics(kafka.bootstrapServers(), Map.of(), Topics.DEFAULT_PREFIX);

@@ -92,11 +92,9 @@ class ReleaseTest {
                 .untilAsserted(() -> assertThat(archives)
                         .isDirectoryContaining("glob:**.jsa")
                         .isDirectoryNotContaining("glob:**.making"));
-        assertThat(
-                        asUser(
-                                THIS_JDK,
-                                "LOCKSTEP_JAVA_OPTS=-Xlog:class+load ~/link --version | grep -F -e 'Commands source' -e 'lockstep '"))
-                .contains("Commands source: shared objects file", NAME.replaceFirst("-", " "));
+        // With this option, a JVM refuses to start on an archive that does not fit.
+        assertThat(asUser(THIS_JDK, "LOCKSTEP_JAVA_OPTS='-Xshare:on -XX:+PrintCommandLineFlags' ~/link --version"))
+                .contains("-XX:SharedArchiveFile=" + archives, NAME.replaceFirst("-", " "));
     }
 
     @Test

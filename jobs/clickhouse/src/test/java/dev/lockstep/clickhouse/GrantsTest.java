@@ -3,6 +3,7 @@ package dev.lockstep.clickhouse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.core.report.Report;
 import dev.lockstep.core.testing.Deployments;
 import dev.lockstep.core.testing.LocalPipeline;
 import dev.lockstep.core.testing.Models;
@@ -53,8 +54,10 @@ class GrantsTest {
         try (EmbeddedClickHouse server = EmbeddedClickHouse.start(folder);
                 Rewriting proxy = new Rewriting(server, this::store);
                 LocalPipeline pipeline = new LocalPipeline(proxy.profile())) {
-            return Scenario.succeeded(pipeline.deploy(Deployments.apply(model.build())))
-                    .statements();
+            Report report = pipeline.deploy(Deployments.apply(model.build()));
+            // It would wait for the proxy's idle connections.
+            server.kill();
+            return Scenario.succeeded(report).statements();
         }
     }
 
