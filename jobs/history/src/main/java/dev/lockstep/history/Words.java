@@ -2,6 +2,7 @@ package dev.lockstep.history;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Requester;
 import java.time.Duration;
@@ -79,6 +80,6 @@ public final class Words {
     }
 
     public static String shortened(String text) {
-        return text.length() > LINE ? text.substring(0, LINE) + "..." : text;
+        return Limits.cut(text, LINE, "...");
     }
 }

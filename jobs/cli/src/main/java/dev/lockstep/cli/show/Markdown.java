@@ -2,6 +2,7 @@ package dev.lockstep.cli.show;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.DeploymentResult;
@@ -121,9 +122,7 @@ public final class Markdown {
     }
 
     private static String cut(String code) {
-        return code.length() <= BLOCK_CHARACTERS
-                ? code
-                : code.substring(0, BLOCK_CHARACTERS) + "\n... cut here; lockstep plan shows all of it";
+        return Limits.cut(code, BLOCK_CHARACTERS, "\n... cut here; lockstep plan shows all of it");
     }
 
     /** As it is printed, with control characters replaced. */

@@ -22,6 +22,7 @@ import static j2html.TagCreator.tr;
 
 import dev.lockstep.console.activity.Run;
 import dev.lockstep.console.activity.Span;
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.model.Names;
 import dev.lockstep.events.Change;
 import dev.lockstep.events.DeploymentResult;
@@ -146,8 +147,6 @@ final class Parts {
     }
 
     private static String cut(String whole) {
-        return whole.length() <= LONGEST_TEXT
-                ? whole
-                : whole.substring(0, LONGEST_TEXT) + "\n… cut here; `lockstep history` shows all of it";
+        return Limits.cut(whole, LONGEST_TEXT, "\n… cut here; `lockstep history` shows all of it");
     }
 }

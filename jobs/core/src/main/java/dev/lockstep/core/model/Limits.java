@@ -29,6 +29,14 @@ public final class Limits {
     }
 
     public static String message(String text) {
-        return text.length() <= MESSAGE ? text : text.substring(0, MESSAGE) + "...";
+        return cut(text, MESSAGE, "...");
+    }
+
+    /** The text, or its first {@code length} characters and then {@code ending}. It splits no character in two. */
+    public static String cut(String text, int length, String ending) {
+        if (text.length() <= length) {
+            return text;
+        }
+        return text.substring(0, Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length) + ending;
     }
 }
