@@ -12,11 +12,14 @@ import dev.lockstep.pipeline.client.PipelineClient;
 import dev.lockstep.pipeline.kafka.Topics;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** Sends a request to the pipeline, shows its progress, and returns when it has ended. Ctrl-C cancels it. */
 public final class Requests {
     private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration SHORT = Duration.ofSeconds(2);
+    private static final int FAR_FROM_DONE = 100;
 
     private final Workspace workspace;
     private final String target;
@@ -56,7 +59,8 @@ public final class Requests {
     }
 
     private void follow(PipelineClient client, Report report, Topics topics) throws IOException {
-        long deadline = System.nanoTime() + workspace.patience().toNanos();
+        long start = System.nanoTime();
+        long deadline = start + workspace.patience().toNanos();
         boolean cancelled = false;
         try (Progress progress = new Progress(workspace.screen(), report, workspace.verbose())) {
             while (!report.ended()) {
@@ -75,6 +79,11 @@ public final class Requests {
                 }
                 client.poll(POLL).forEach(entry -> progress.accept(entry.record()));
                 progress.tick();
+                if (report.total().orElse(0) - report.finished() > FAR_FROM_DONE
+                        && System.nanoTime() - start > SHORT.toNanos()) {
+                    // Each look costs the pipeline about as much as a small statement.
+                    LockSupport.parkNanos(POLL.toNanos());
+                }
             }
         }
     }

@@ -6,6 +6,8 @@ import dev.lockstep.core.execute.Outputs;
 import dev.lockstep.core.execute.Performer;
 import dev.lockstep.core.warehouse.Targets;
 import dev.lockstep.core.wire.Codec;
+import dev.lockstep.dispatch.Dispatch;
+import dev.lockstep.dispatch.Publish;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Notice;
 import dev.lockstep.pipeline.kafka.LogWriter;
@@ -14,8 +16,11 @@ import dev.lockstep.pipeline.lineage.LineageFeed;
 import dev.lockstep.pipeline.profiles.JobProfiles;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.operators.MailboxExecutor;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -39,31 +44,45 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
     @Override
     public SinkWriter<Tuple2<String, byte[]>> createWriter(WriterInitContext context) {
         return new Writer(
-                new LogWriter(topics),
-                LineageFeed.of(topics.resolved()),
-                new JobProfiles(Path.of(profiles)),
-                context.getMailboxExecutor());
+                new LogWriter(topics), LineageFeed.of(topics.resolved()), new JobProfiles(Path.of(profiles)), context);
     }
 
     private static final class Writer implements SinkWriter<Tuple2<String, byte[]>>, Outputs {
+        private static final long NOTICE_MILLIS = 500;
+
         private final LogWriter writer;
         private final Optional<LineageFeed> lineage;
         private final MailboxExecutor mailbox;
+        private final ProcessingTimeService timers;
+        private final List<Dispatch> notices = new ArrayList<>();
         private final Executor executor;
         private final Crowding crowding = new Crowding();
         private volatile boolean closed;
 
-        Writer(LogWriter writer, Optional<LineageFeed> lineage, Targets targets, MailboxExecutor mailbox) {
+        Writer(LogWriter writer, Optional<LineageFeed> lineage, Targets targets, WriterInitContext context) {
             this.writer = writer;
             this.lineage = lineage;
-            this.mailbox = mailbox;
+            mailbox = context.getMailboxExecutor();
+            timers = context.getProcessingTimeService();
             executor = new Executor(
                     targets, new Performer(this, InstantSource.system(), Backoff.DEFAULT, true), this::fail);
         }
 
         @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // A timer's failure fails the task.
         public void write(Tuple2<String, byte[]> order, Context context) {
-            executor.accept(Codec.DISPATCH.decode(order.f1));
+            Dispatch dispatch = Codec.DISPATCH.decode(order.f1);
+            if (!(dispatch.getOrder() instanceof Publish)) {
+                executor.accept(dispatch);
+                return;
+            }
+            // No step waits for a notice, and each partition that a request touches is one more write to the disk.
+            notices.add(dispatch);
+            if (!crowding.crowded(executor.running())) {
+                sendNotices();
+            } else if (notices.size() == 1) {
+                timers.registerTimer(timers.getCurrentProcessingTime() + NOTICE_MILLIS, time -> sendNotices());
+            }
         }
 
         @Override
@@ -99,6 +118,11 @@ final class ExecutorSink implements Sink<Tuple2<String, byte[]>> {
                     inTask(stored);
                 }
             });
+        }
+
+        private void sendNotices() {
+            notices.forEach(executor::accept);
+            notices.clear();
         }
 
         /** A record is lost, and its sequencer would wait for ever, so the job restarts under a new claim. */
