@@ -106,6 +106,11 @@ final class DeploymentRun {
         desk.later(this::close);
     }
 
+    /** A cancelled deployment can end before it has opened, and later ones must not wait for that. */
+    void ended() {
+        opening.finish();
+    }
+
     OpenDeployment deployment() {
         return deployment;
     }

@@ -61,7 +61,7 @@ final class Owner {
                 desk.state.requests().get(TargetState.repairId(offset, record)).ifPresent(this::start);
             }
         } else if (body instanceof DeploymentResult result) {
-            runs.remove(result.getDeployment());
+            Optional.ofNullable(runs.remove(result.getDeployment())).ifPresent(DeploymentRun::ended);
             Optional.ofNullable(cancellations.remove(result.getDeployment()))
                     .ifPresent(waiting -> waiting.forEach(DeploymentRun::close));
         } else {

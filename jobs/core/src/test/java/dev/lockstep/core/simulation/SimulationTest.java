@@ -6,10 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsimulation.seeds=N} runs more seeds, and {@code -Dsimulation.first=SEED} starts at another. */
 class SimulationTest {
+    /** Seeds whose stories are too rare for the first thousand. */
+    private static final long[] RARE = {37_495};
+
     /** For {@code src/test/guards/run}. */
     public static void main(String[] arguments) throws IOException {
         new SimulationTest().theInvariantsHoldUnderEverySeed();
@@ -19,7 +23,8 @@ class SimulationTest {
     void theInvariantsHoldUnderEverySeed() throws IOException {
         long first = Long.getLong("simulation.first", 0);
         long seeds = Long.getLong("simulation.seeds", 1000);
-        for (long seed = first; seed < first + seeds; seed++) {
+        for (long seed : LongStream.concat(LongStream.range(first, first + seeds), LongStream.of(RARE))
+                .toArray()) {
             Simulation simulation = new Simulation(seed);
             try {
                 simulation.run();
