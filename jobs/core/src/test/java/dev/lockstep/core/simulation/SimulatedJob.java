@@ -11,6 +11,7 @@ import dev.lockstep.core.wire.Codec;
 import dev.lockstep.dispatch.Dispatch;
 import dev.lockstep.dispatch.Execute;
 import dev.lockstep.dispatch.Stop;
+import dev.lockstep.events.DeploymentResult;
 import dev.lockstep.events.Epoch;
 import dev.lockstep.events.LogRecord;
 import dev.lockstep.events.Notice;
@@ -93,6 +94,12 @@ final class SimulatedJob implements Outputs {
                 ? Optional.of(
                         new Checkpoint(Map.copyOf(admitState), Map.copyOf(sequencerState), inputOffset, logOffset))
                 : Optional.empty();
+    }
+
+    /** Whether a crash now would leave the next owner a statement under way, or a deployment that has all but ended. */
+    boolean isExposed() {
+        return orders.stream().anyMatch(order -> order.getOrder() instanceof Execute)
+                || unsent.stream().anyMatch(record -> record.getBody() instanceof DeploymentResult);
     }
 
     /** Makes one move. False when it has none. */

@@ -40,10 +40,14 @@ final class Simulation {
     private SimulatedJob.Checkpoint checkpoint = SimulatedJob.Checkpoint.NONE;
     private int attempts;
 
+    /** Low where replaced owners stay frozen until the new one has got as far as they had. */
+    private final double wakefulness;
+
     Simulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         world = new World(random);
         users = new Users(world, random);
+        wakefulness = random.nextBoolean() ? 1 : 0.2;
         job = new SimulatedJob(world, checkpoint, attempts++);
     }
 
@@ -76,8 +80,21 @@ final class Simulation {
         return world.log;
     }
 
+    /** A run is cancelled as it is sent, and the job dies after that many moves. Another deployment follows. */
+    void runCancelled(int moves) {
+        users.runAndCancel();
+        for (int move = 0; move < moves; move++) {
+            move();
+        }
+        job = new SimulatedJob(world, checkpoint, attempts++);
+        users.deployMended();
+        rest();
+        everyDeploymentEnds();
+    }
+
     private void disturb(double crashes, boolean twoOwners) {
-        if (random.nextDouble() < crashes) {
+
+        if (random.nextDouble() < (job.isExposed() ? 8 : 1) * crashes) {
             if (twoOwners && random.nextBoolean()) {
                 replaced.add(job);
             } else {
@@ -98,6 +115,7 @@ final class Simulation {
         return (choice == 0 && world.warehouse.finishOne())
                 || (choice < 3
                         && !replaced.isEmpty()
+                        && random.nextDouble() < wakefulness
                         && replaced.get(random.nextInt(replaced.size())).move(random))
                 || job.move(random);
     }

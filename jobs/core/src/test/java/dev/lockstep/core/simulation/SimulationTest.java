@@ -6,25 +6,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsimulation.seeds=N} runs more seeds, and {@code -Dsimulation.first=SEED} starts at another. */
 class SimulationTest {
-    /** Seeds whose stories are too rare for the first thousand. */
-    private static final long[] RARE = {37_495};
 
     /** For {@code src/test/guards/run}. */
     public static void main(String[] arguments) throws IOException {
         new SimulationTest().theInvariantsHoldUnderEverySeed();
+        new SimulationTest().aCancelledRunHoldsUpNoOtherWhereverTheJobDies();
     }
 
     @Test
     void theInvariantsHoldUnderEverySeed() throws IOException {
         long first = Long.getLong("simulation.first", 0);
         long seeds = Long.getLong("simulation.seeds", 1000);
-        for (long seed : LongStream.concat(LongStream.range(first, first + seeds), LongStream.of(RARE))
-                .toArray()) {
+        for (long seed = first; seed < first + seeds; seed++) {
             Simulation simulation = new Simulation(seed);
             try {
                 simulation.run();
@@ -32,6 +29,14 @@ class SimulationTest {
                 Path story = Files.writeString(Path.of("target", "simulation.log"), simulation.story());
                 throw new AssertionError("seed " + seed + " (its log is in " + story + "): " + e.getMessage(), e);
             }
+        }
+    }
+
+    /** One of these moments is too short for random crashes to find. */
+    @Test
+    void aCancelledRunHoldsUpNoOtherWhereverTheJobDies() {
+        for (int moves = 0; moves < 40; moves++) {
+            new Simulation(0).runCancelled(moves);
         }
     }
 

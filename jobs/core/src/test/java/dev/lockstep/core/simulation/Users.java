@@ -37,6 +37,7 @@ final class Users {
         this.world = world;
         this.random = random;
         int count = 2 + random.nextInt(6);
+        int sharing = random.nextInt(4);
         for (int index = 0; index < count; index++) {
             Models model = Models.of(
                             KINDS.get(random.nextInt(KINDS.size())), "s" + random.nextInt(2) + ".m" + index, "1")
@@ -47,7 +48,7 @@ final class Users {
                     .config("precious", random.nextInt(5) == 0)
                     .config("blocked", random.nextInt(12) == 0)
                     .config("on_drift", random.nextBoolean() ? "repair" : "report")
-                    .config("alters", random.nextInt(3) == 0 ? List.of(SHARED) : List.of());
+                    .config("alters", random.nextInt(3) < sharing ? List.of(SHARED) : List.of());
             models.add(model.build());
         }
     }
@@ -62,6 +63,8 @@ final class Users {
             deploy();
         } else if (choice == 6) {
             request(new Approval(requests.get(random.nextInt(requests.size())), REQUESTER));
+        } else if (choice == 7 && random.nextBoolean()) {
+            runAndCancel();
         } else if (choice == 7) {
             request(new Cancellation(requests.get(Math.max(0, requests.size() - 1 - random.nextInt(2))), REQUESTER));
         } else if (choice == 8) {
@@ -75,6 +78,13 @@ final class Users {
                     new CatalogChange(World.TARGET, "", victim.getSchemaName(), victim.getName(), "someone");
             world.inputs.add(new World.Sent(true, Codec.CATALOG_CHANGE.encode(change)));
         }
+    }
+
+    void runAndCancel() {
+        List<String> hooks = List.of("start d" + requests.size());
+        String id =
+                send(Deployments.of(options -> options.setCommand(Command.RUN).setOnRunStart(hooks), models));
+        request(new Cancellation(id, REQUESTER));
     }
 
     /** Deploys the project with nothing in it that fails or is held. */
@@ -109,7 +119,7 @@ final class Users {
         Deployment deployment = Deployments.of(
                 options -> {
                     options.setCommand(random.nextBoolean() ? Command.RUN : Command.APPLY);
-                    if (random.nextInt(5) == 0) {
+                    if (random.nextInt(3) == 0) {
                         options.setOnRunStart(List.of("start " + id)).setOnRunEnd(List.of("end " + id));
                     }
                 },
