@@ -28,6 +28,9 @@ public final class Drifts {
     /** The attribute in which a warehouse reports that a relation's own background work, such as a refresh, fails. */
     public static final String FAILING = "failing";
 
+    /** A plan that leaves a table's columns unlike its query's has a note that names this setting. */
+    private static final String TOLERANCE = "on_schema_change";
+
     private Drifts() {}
 
     /** Throws {@link Unknown} for a fact that is missing. */
@@ -47,6 +50,13 @@ public final class Drifts {
             Plan plan = owned.stream().allMatch(lookup::untouched)
                     ? Plans.of(Outcome.UNCHANGED, "", List.of())
                     : planner.plan(task(desired, Moments.asStored(model, lookup).orElse(model), observed), lookup);
+            Optional<String> tolerated = plan.getNotes().stream()
+                    .filter(note -> note.contains(TOLERANCE))
+                    .findFirst();
+            if (plan.getChanges().isEmpty() && tolerated.isPresent()) {
+                return drift.setReason("its columns differ from its query's; " + tolerated.get())
+                        .build();
+            }
             if (plan.getOutcome() == Outcome.UNCHANGED) {
                 return drift.setDrifted(false)
                         .setReason("it matches its model again")

@@ -93,6 +93,26 @@ public abstract class WarehouseContract {
     }
 
     @Test
+    void aColumnAddedByHandIsDriftThoughTheModelToleratesIt() throws Exception {
+        String schema = newSchema();
+        ModelDefinition model =
+                Models.of("incremental", schema + ".base", numbers(3)).build();
+        try (LocalPipeline pipeline = new LocalPipeline(profile());
+                Session session = Warehouse.of(profile().type()).open(profile())) {
+            pipeline.deploy(Deployments.apply(model));
+            assertThat(pipeline.drift(Names.schemaOf(model.getRelation()))).isEmpty();
+
+            session.query("ALTER TABLE " + schema + ".base ADD COLUMN extra INT", header -> {}, row -> {});
+
+            assertThat(pipeline.drift(Names.schemaOf(model.getRelation())))
+                    .singleElement()
+                    .matches(drift -> drift.getDrifted() && drift.getReason().contains("extra"), "names the column");
+            pipeline.deploy(Deployments.apply(model));
+            assertThat(pipeline.state().desires().drifts()).isEmpty();
+        }
+    }
+
+    @Test
     void aRebuildSurvivesACrashAfterEachStepAndPruningDropsIt() throws Exception {
         String schema = newSchema();
         ModelDefinition kept = Models.view(schema + ".kept", numbers(1)).build();
