@@ -3,6 +3,7 @@ package dev.lockstep.benchmarks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Four models over one large source in ten partitions, each beside the bare statements that move the same rows. */
 record BigTables(Tools tools, long rows) implements Fixture {
@@ -61,25 +62,23 @@ record BigTables(Tools tools, long rows) implements Fixture {
         return WORK.stream().map(work -> "bench." + work.model()).toList();
     }
 
+    /** A statement's time varies by more than what is being measured, so each figure is the middle one of three. */
     Table run() throws Exception {
-        List<Double> bare = new ArrayList<>();
-        List<String> expected;
-        try (Server server = tools.server(this)) {
-            server.send("CREATE DATABASE bench");
-            server.send("CREATE TABLE bench.appended" + SHAPE + "AS " + QUERY + LAST_DAY);
-            server.send("CREATE TABLE bench.replaced" + SHAPE + "AS " + QUERY);
-            for (Work work : WORK) {
-                server.awaitMerges();
-                bare.add(server.time(() -> server.sendAll(List.of(work), Work::bare))
-                        .seconds());
+        List<List<Double>> bareRounds = new ArrayList<>();
+        List<List<Double>> ownRounds = new ArrayList<>();
+        List<String> expected = List.of();
+        for (int round = 0; round < 3; round++) {
+            try (Server server = tools.server(this)) {
+                bareRounds.add(timeBare(server));
+                expected = server.rows(this);
             }
-            expected = server.rows(this);
+            try (Contender tool = tools.lockstep(this)) {
+                tool.up();
+                ownRounds.add(time(tool, expected));
+            }
         }
-        List<Double> ours;
-        try (Contender tool = tools.lockstep(this)) {
-            tool.up();
-            ours = time(tool, expected);
-        }
+        List<Double> bare = medians(bareRounds);
+        List<Double> ours = medians(ownRounds);
         List<Double> theirs = List.of();
         if (tools.dbt().isPresent()) {
             try (Contender tool = tools.contender(tools.dbt().get(), this)) {
@@ -97,6 +96,29 @@ record BigTables(Tools tools, long rows) implements Fixture {
                     theirs.isEmpty() ? null : theirs.get(at));
         }
         return table;
+    }
+
+    private static List<Double> medians(List<List<Double>> rounds) {
+        return IntStream.range(0, WORK.size())
+                .mapToObj(at -> rounds.stream()
+                        .map(round -> round.get(at))
+                        .sorted()
+                        .toList()
+                        .get(rounds.size() / 2))
+                .toList();
+    }
+
+    private static List<Double> timeBare(Server server) throws Exception {
+        server.send("CREATE DATABASE bench");
+        server.send("CREATE TABLE bench.appended" + SHAPE + "AS " + QUERY + LAST_DAY);
+        server.send("CREATE TABLE bench.replaced" + SHAPE + "AS " + QUERY);
+        List<Double> seconds = new ArrayList<>();
+        for (Work work : WORK) {
+            server.awaitMerges();
+            seconds.add(
+                    server.time(() -> server.sendAll(List.of(work), Work::bare)).seconds());
+        }
+        return seconds;
     }
 
     private List<Double> time(Contender tool, List<String> expected) throws Exception {
