@@ -28,7 +28,7 @@ public final class Benchmark implements Callable<Integer> {
     private @Nullable Path dbt;
 
     @Option(names = "--seed")
-    private long seed = 2;
+    private long seed = 3;
 
     @Option(names = "--models", description = "In the part deploy. The largest project in growth has ten times as many")
     private int models = 1791;

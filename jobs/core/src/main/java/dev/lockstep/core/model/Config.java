@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Typed access to settings that a user wrote. A key set to null counts as absent, and a value of the wrong shape is
@@ -64,6 +65,17 @@ public final class Config {
         Map<String, String> texts = new TreeMap<>();
         values.forEach((key, value) -> texts.put(key, value.toString()));
         return texts;
+    }
+
+    /** By its values, whoever owns them. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other || (other instanceof Config config && texts().equals(config.texts()));
+    }
+
+    @Override
+    public int hashCode() {
+        return texts().hashCode();
     }
 
     public Set<String> keys() {

@@ -121,10 +121,9 @@ public record Topics(String bootstrap, Map<String, String> properties, String pr
     public KafkaConsumer<byte[], byte[]> consumer() {
         Properties settings = consumerSettings();
         settings.remove("group.id");
-        // A request that waits at the broker holds up the next one, and the closing of the consumer.
+        // A request that waits at the broker holds up the next one.
         settings.putIfAbsent("fetch.max.wait.ms", "50");
-        // Someone who follows the log need not be woken for each record.
-        settings.putIfAbsent("fetch.min.bytes", "65536");
+
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
