@@ -72,6 +72,8 @@ public final class EmbeddedFlink implements AutoCloseable {
         PrivateFiles.delete(scratch);
         Configuration settings = settings(checkpoints, PrivateFiles.folder(scratch));
         settings.addAll(overrides);
+        // Flink has no setting for it. At the default of 10 ms, its two actor systems keep an idle processor awake.
+        System.setProperty("pekko.scheduler.tick-duration", "50ms");
         MiniCluster cluster = new SealedCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
                 .setCommonBindAddress(Loopback.HOST)
@@ -186,7 +188,8 @@ public final class EmbeddedFlink implements AutoCloseable {
             settings.set(CoreOptions.TMP_DIRS, scratch.toString());
         }
         settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file:" + checkpoints.folder());
-        settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(30));
+        // Each copies all the state, and the one that matters is taken on closing.
+        settings.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMinutes(5));
         settings.set(
                 CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                 ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);

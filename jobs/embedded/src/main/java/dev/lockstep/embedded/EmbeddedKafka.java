@@ -116,9 +116,10 @@ public final class EmbeddedKafka implements AutoCloseable {
         settings.put("num.io.threads", "2");
         settings.put("background.threads", "2");
 
-        // Starting takes a few heartbeats, and after a crash the old registration must lapse first.
-        settings.put("broker.heartbeat.interval.ms", "200");
-        settings.put("broker.session.timeout.ms", "2000");
+        // After a crash the old registration must lapse first. Heartbeats are much of what an idle broker costs.
+        settings.put("broker.heartbeat.interval.ms", "1000");
+        settings.put("broker.session.timeout.ms", "3000");
+        settings.put("metadata.max.idle.interval.ms", "0");
         return settings;
     }
 }
