@@ -70,9 +70,7 @@ final class Lanes {
         /** A changeset has got its first slot here. */
         void begun(Instant now) {
             latestBegun.add(now);
-            if (latestBegun.size() > Math.max(16, 2L * capacity)) {
-                latestBegun.remove();
-            }
+            forgetBefore(now.minus(Sightings.SHELF_LIFE));
         }
 
         /**
@@ -80,10 +78,16 @@ final class Lanes {
          * still good: one for each other slot, or as many as the lane has lately begun in that time.
          */
         Stream<RelationName> upcoming(Instant now) {
-            long pace = latestBegun.stream()
-                    .filter(now.minus(Sightings.SHELF_LIFE)::isBefore)
-                    .count();
-            return unbegun.stream().limit(Math.max(pace, capacity - 1L)).flatMap(ticket -> ticket.basis().stream());
+            forgetBefore(now.minus(Sightings.SHELF_LIFE));
+            return unbegun.stream()
+                    .limit(Math.max(latestBegun.size(), capacity - 1L))
+                    .flatMap(ticket -> ticket.basis().stream());
+        }
+
+        private void forgetBefore(Instant time) {
+            while (!latestBegun.isEmpty() && !latestBegun.element().isAfter(time)) {
+                latestBegun.remove();
+            }
         }
 
         private void grant() {

@@ -58,7 +58,7 @@ final class ModelRun {
         relation = work.model().getRelation();
         footprint = new Footprint(desk, run.deployment(), work);
         facts = run.facts(footprint::mustAwait);
-        steps = new StepRun(desk, work);
+        steps = new StepRun(desk, run.deployment(), work);
         firstRound = work.round();
     }
 

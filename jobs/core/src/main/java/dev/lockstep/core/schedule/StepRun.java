@@ -2,6 +2,7 @@ package dev.lockstep.core.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.core.state.OpenDeployment;
 import dev.lockstep.core.state.Work;
 import dev.lockstep.dispatch.Execute;
 import dev.lockstep.dispatch.Settle;
@@ -36,12 +37,14 @@ final class StepRun {
     private static final String GUARDED = "guarded";
 
     private final Desk desk;
+    private final OpenDeployment deployment;
     private final Work work;
     private Lanes.@Nullable Slots slot;
     private boolean executing;
 
-    StepRun(Desk desk, Work work) {
+    StepRun(Desk desk, OpenDeployment deployment, Work work) {
         this.desk = desk;
+        this.deployment = deployment;
         this.work = work;
     }
 
@@ -99,14 +102,15 @@ final class StepRun {
             if (recent(basis)) {
                 desk.later(start);
             } else {
-                List<RelationName> scope = Stream.concat(basis.stream(), slots.upcoming(desk.sightings.now()))
-                        .toList();
-                // An inspection of nothing sends no statement. It waits for the one under way, which may cover the
-                // basis.
+                // An inspection of nothing sends no statement, and waits for one that may cover the basis.
                 desk.sightings.inspect(List.of(), List.of(), waited -> {
                     if (recent(basis)) {
                         start.run();
                     } else {
+                        List<RelationName> scope = Stream.of(
+                                        basis.stream(), slots.upcoming(desk.sightings.now()), unmade())
+                                .flatMap(names -> names)
+                                .toList();
                         desk.sightings.inspect(List.of(), scope, inspected);
                     }
                 });
@@ -135,6 +139,14 @@ final class StepRun {
         executing = false;
         requireNonNull(slot).release();
         slot = null;
+    }
+
+    /** To look for these too costs little, and spares each new model an inspection of its own when its turn comes. */
+    private Stream<RelationName> unmade() {
+        return deployment.works().stream()
+                .filter(other -> other.round() == 0 && other.finished().isEmpty())
+                .map(other -> other.model().getRelation())
+                .filter(relation -> desk.state.observations().get(relation).isEmpty());
     }
 
     private boolean recent(List<RelationName> basis) {
