@@ -117,17 +117,7 @@ final class Comparison {
 
     private Timing bare(Function<Workload.Model, List<String>> statements) throws Exception {
         try (Server server = tools.server(workload)) {
-            Timing timing = server.time(() -> {
-                for (String database : workload.models().stream()
-                        .map(Workload.Model::database)
-                        .distinct()
-                        .toList()) {
-                    server.send("CREATE DATABASE " + database);
-                }
-                for (List<Workload.Model> layer : workload.layers()) {
-                    server.sendAll(layer, statements);
-                }
-            });
+            Timing timing = workload.timeBare(server, statements);
             expected = expected.isEmpty() ? server.rows(workload) : expected;
             check(server);
             return timing;

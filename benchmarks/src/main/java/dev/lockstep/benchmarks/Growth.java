@@ -6,7 +6,14 @@ import java.util.List;
 record Growth(Tools tools, long seed, int models) {
     List<Table> run() throws Exception {
         Table table = new Table(
-                "Growth", "Project", "First deploy", "Times the row above", "Nothing changed", "Times the row above");
+                "Growth",
+                "Project",
+                "First deploy",
+                "Times the row above",
+                "Nothing changed",
+                "Times the row above",
+                "Sent bare",
+                "Times the row above");
         Table commands = new Table("The largest project", "Measure", "Value");
         Workload largest = Workload.layered(seed, models * 10);
         List<List<Workload>> shapes = List.of(
@@ -16,18 +23,24 @@ record Growth(Tools tools, long seed, int models) {
         for (List<Workload> shape : shapes) {
             double[] smaller = null;
             for (Workload workload : shape) {
+                double bare;
+                try (Server server = tools.server(workload)) {
+                    bare = workload.timeBare(server, Workload::bare).seconds();
+                }
                 try (Contender tool = tools.lockstep(workload)) {
                     tool.environment.put("LOCKSTEP_JAVA_OPTS", "-Xmx1g");
                     tool.up();
                     double[] seconds = {
-                        tool.time("apply").seconds(), tool.time("apply").seconds()
+                        tool.time("apply").seconds(), tool.time("apply").seconds(), bare
                     };
                     table.row(
                             workload,
                             seconds[0],
                             smaller == null ? null : seconds[0] / smaller[0],
                             seconds[1],
-                            smaller == null ? null : seconds[1] / smaller[1]);
+                            smaller == null ? null : seconds[1] / smaller[1],
+                            bare,
+                            smaller == null ? null : bare / smaller[2]);
                     smaller = seconds;
                     if (workload.equals(largest)) {
                         Comparison.timeCommands(tool, commands);

@@ -75,10 +75,6 @@ final class Workload implements Fixture {
         }
     }
 
-    List<List<Model>> layers() {
-        return layers;
-    }
-
     List<Model> models() {
         return layers.stream().flatMap(List::stream).toList();
     }
@@ -109,6 +105,19 @@ final class Workload implements Fixture {
     @Override
     public String toString() {
         return description;
+    }
+
+    /** Sends each model's statements straight to the server, a layer at a time. */
+    Timing timeBare(Server server, Function<Model, List<String>> statements) throws Exception {
+        return server.time(() -> {
+            for (String database :
+                    models().stream().map(Model::database).distinct().toList()) {
+                server.send("CREATE DATABASE " + database);
+            }
+            for (List<Model> layer : layers) {
+                server.sendAll(layer, statements);
+            }
+        });
     }
 
     /** The fewest statements that build the model. */
