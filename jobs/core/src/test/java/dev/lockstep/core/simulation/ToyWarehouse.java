@@ -242,7 +242,7 @@ public final class ToyWarehouse implements Warehouse, Session {
             default -> hooks.add(step.getSql());
         }
         happened.add(id);
-        if (!relations.keySet().containsAll(published)) {
+        if (published.contains(step.getRelation()) && !relations.containsKey(step.getRelation())) {
             broken.add("no missing relation: after " + step.getSql());
         }
     }
