@@ -102,13 +102,15 @@ final class StepRun {
             if (recent(basis)) {
                 desk.later(start);
             } else {
+                // Now, before the other free slots take them out of the line.
+                List<RelationName> upcoming =
+                        slots.upcoming(desk.sightings.now()).toList();
                 // An inspection of nothing sends no statement, and waits for one that may cover the basis.
                 desk.sightings.inspect(List.of(), List.of(), waited -> {
                     if (recent(basis)) {
                         start.run();
                     } else {
-                        List<RelationName> scope = Stream.of(
-                                        basis.stream(), slots.upcoming(desk.sightings.now()), unmade())
+                        List<RelationName> scope = Stream.of(basis.stream(), upcoming.stream(), unmade())
                                 .flatMap(names -> names)
                                 .toList();
                         desk.sightings.inspect(List.of(), scope, inspected);
