@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A warehouse in memory with the traps of real ones: a swap sent twice undoes itself, an append sent twice doubles its
@@ -242,7 +243,8 @@ public final class ToyWarehouse implements Warehouse, Session {
             default -> hooks.add(step.getSql());
         }
         happened.add(id);
-        if (published.contains(step.getRelation()) && !relations.containsKey(step.getRelation())) {
+        // A statement removes no relation but these.
+        if (Stream.of(model, subject).anyMatch(name -> published.contains(name) && !relations.containsKey(name))) {
             broken.add("no missing relation: after " + step.getSql());
         }
     }
