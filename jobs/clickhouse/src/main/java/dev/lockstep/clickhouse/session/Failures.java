@@ -1,6 +1,7 @@
 package dev.lockstep.clickhouse.session;
 
 import com.clickhouse.client.api.ServerException;
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import java.net.ConnectException;
@@ -130,7 +131,7 @@ final class Failures {
             text = withoutValues(text, sql);
         }
         text = text.replaceAll("\\s+", " ").strip().replaceFirst("\\.+$", "");
-        return ((text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text) + " (" + name + ")").strip();
+        return (Limits.cut(text, LONGEST, "...") + " (" + name + ")").strip();
     }
 
     /**

@@ -70,7 +70,7 @@ final class Lanes {
         /** A changeset has got its first slot here. */
         void begun(Instant now) {
             latestBegun.add(now);
-            forgetBefore(now.minus(Sightings.SHELF_LIFE));
+            forgetOld(now);
         }
 
         /**
@@ -78,14 +78,15 @@ final class Lanes {
          * still good: one for each other slot, or as many as the lane has lately begun in that time.
          */
         Stream<RelationName> upcoming(Instant now) {
-            forgetBefore(now.minus(Sightings.SHELF_LIFE));
+            forgetOld(now);
             return unbegun.stream()
                     .limit(Math.max(latestBegun.size(), capacity - 1L))
                     .flatMap(ticket -> ticket.basis().stream());
         }
 
-        private void forgetBefore(Instant time) {
-            while (!latestBegun.isEmpty() && !latestBegun.element().isAfter(time)) {
+        private void forgetOld(Instant now) {
+            Instant expired = now.minus(Sightings.SHELF_LIFE);
+            while (!latestBegun.isEmpty() && !latestBegun.element().isAfter(expired)) {
                 latestBegun.remove();
             }
         }

@@ -1,6 +1,7 @@
 package dev.lockstep.databricks.session;
 
 import com.databricks.internal.sdk.core.DatabricksError;
+import dev.lockstep.core.model.Limits;
 import dev.lockstep.core.warehouse.WarehouseException;
 import dev.lockstep.core.warehouse.WarehouseException.Kind;
 import dev.lockstep.databricks.sql.Actions;
@@ -147,7 +148,7 @@ final class Failures {
     /** The first line, less the statement and the plan that follow it. */
     private String shorten(String message) {
         String line = hide.apply(message).strip().split("\\R| ?SQLSTATE: |== SQL", 2)[0];
-        return line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
+        return Limits.cut(line, LONGEST, "...");
     }
 
     private static boolean caused(Exception error, Class<?>... types) {
