@@ -104,7 +104,7 @@ record ExplicitFollower(SharedCatchUp shared, Subject follower, Views views) {
                 || tableModel(views.target()).filter(this::hasItsParents).isEmpty()) {
             return false;
         }
-        Load load = new ExplicitTargetPlanner(follower, views).refill(table.get(), shared.built());
+        Load load = new ExplicitTarget(follower, table.get()).refill(shared.built());
         shared.share(load, follower.spec().settings(), List.of(follower));
         shared.builds(views.target(), "SELECT * FROM " + Sql.relation(views.target()), Map.of());
         return true;

@@ -1,13 +1,10 @@
 package dev.lockstep.clickhouse.materialization;
 
-import dev.lockstep.clickhouse.catalog.Definitions;
 import dev.lockstep.clickhouse.catalog.Details;
 import dev.lockstep.clickhouse.catalog.Question;
 import dev.lockstep.clickhouse.catalog.Staging;
 import dev.lockstep.clickhouse.catalog.Stored;
 import dev.lockstep.clickhouse.catchup.Backfill;
-import dev.lockstep.clickhouse.catchup.Load;
-import dev.lockstep.clickhouse.model.Spec;
 import dev.lockstep.clickhouse.model.Views;
 import dev.lockstep.clickhouse.model.Views.Branch;
 import dev.lockstep.clickhouse.plan.Attachments;
@@ -127,7 +124,7 @@ final class ExplicitTargetPlanner {
                                 && !view.pending()
                                 && view.identity().equals(branch.identity()))
                         .isPresent()
-                && rebuildable(table, draft.writers(table.name()))
+                && target(table).rebuildable(draft.writers(table.name()))
                 && sound(table);
     }
 
@@ -139,6 +136,10 @@ final class ExplicitTargetPlanner {
         } catch (BadInput refused) {
             return false;
         }
+    }
+
+    private ExplicitTarget target(Stored table) {
+        return new ExplicitTarget(subject, table);
     }
 
     private List<Stored> others() {
@@ -160,7 +161,9 @@ final class ExplicitTargetPlanner {
         }
         if (fed && backfills) {
             // The view comes first, pending, and the next round rebuilds the target from all of its views.
-            holdRebuild(table, FED_BEFORE, !subject.fullRefresh() || !rebuildable(table, others()));
+            target(table)
+                    .holdRebuild(
+                            FED_BEFORE, !subject.fullRefresh() || !target(table).rebuildable(others()));
 
             draft.ddl(
                     branch.view(),
@@ -175,7 +178,7 @@ final class ExplicitTargetPlanner {
                                     .definition(branch.view(), table.name(), branch.query(), true));
             return Plan.newBuilder(subject.made("")).setContinues(true).build();
         }
-        if (views.replaces() && !isTableModel(table)) {
+        if (views.replaces() && !target(table).isTableModel()) {
             draft.hold("each refresh would replace all rows of " + table + ", which is not a table model");
         }
         subject.annotateAround(
@@ -236,17 +239,10 @@ final class ExplicitTargetPlanner {
                                 .map(Stored::name),
                         new Receipts(draft, table)
                                 .gone().stream()
-                                        .filter(name ->
-                                                isGone(name) && !identities().contains(name)))
+                                        .filter(name -> isGone(name)
+                                                && !target(table).identities().contains(name)))
                 .findFirst()
                 .ifPresent(feeding::holdSecondBackfill);
-    }
-
-    /** Those of all the model's branches. */
-    private List<RelationName> identities() {
-        return Views.of(subject.task().model()).orElseThrow().branches().stream()
-                .map(Branch::identity)
-                .toList();
     }
 
     /** The view cannot be changed in place, so it goes, and the next round creates it. */
@@ -261,12 +257,12 @@ final class ExplicitTargetPlanner {
             feeding.holdKindChange(old);
             if (backfills()) {
                 // Asked now, while the view is still there.
-                holdRebuild(table, FED_BEFORE, !rebuildable(table, others()));
+                target(table).holdRebuild(FED_BEFORE, !target(table).rebuildable(others()));
             }
             List<Stored> branches = Attachments.companions(draft, subject.name());
             new Receipts(draft, table)
                     .record(
-                            identities(),
+                            target(table).identities(),
                             Stream.concat(Stream.of(old), branches.stream())
                                     .map(Stored::identity)
                                     .toList());
@@ -283,16 +279,16 @@ final class ExplicitTargetPlanner {
     }
 
     private Plan rebuild(Stored table, Stored view, String reason) {
-        boolean rebuildable = rebuildable(table, draft.writers(table.name()));
+        boolean rebuildable = target(table).rebuildable(draft.writers(table.name()));
         boolean approved = view.detail(Details.APPROVED).equals(subject.task().build())
                 || (subject.fullRefresh() && rebuildable)
                 || table.pending();
-        holdRebuild(table, reason, !approved && (view.pending() || !rebuildable));
+        target(table).holdRebuild(reason, !approved && (view.pending() || !rebuildable));
         if (!feeding.sameQuery(branch, view)) {
             requireFit(table);
         }
         SharedCatchUp shared =
-                new SharedCatchUp(subject, new Backfill(subject, refill(table, Set.of())), new Attaching(draft));
+                new SharedCatchUp(subject, new Backfill(subject, target(table).refill(Set.of())), new Attaching(draft));
         shared.builds(table.name(), "SELECT * FROM " + Sql.relation(table.name()), Map.of());
         new Followers(shared).below();
         shared.plan(() -> subject.test(Sql.relation(draft.staging(Staging.STAGE, table.name())), branch.query()));
@@ -301,60 +297,6 @@ final class ExplicitTargetPlanner {
                         draft.plan(Outcome.REBUILT, reason, subject.task().build()))
                 .setContinues(true)
                 .build();
-    }
-
-    /** The table as it is, filled again by all of its views. The same plan makes {@code built} anew. */
-    Load refill(Stored table, Set<RelationName> built) {
-        List<String> rows = draft.catalog()
-                .model(table.name())
-                .filter(model -> model.getMaterialized().equals(Stored.TABLE))
-                .map(model -> List.of(new Spec(model).sql()))
-                .orElse(List.of());
-        Mark mark = table.mark()
-                .map(own -> Mark.newBuilder(own).setDone(true).build())
-                .orElse(new Mark(
-                        table.name(),
-                        subject.task().model().getRelation(),
-                        subject.task().project(),
-                        "",
-                        subject.task().build(),
-                        "",
-                        true,
-                        Map.of()));
-        return new Refill(subject, table.name(), draft.writers(table.name()), built)
-                .load(
-                        Optional.empty(),
-                        rows,
-                        List.of(),
-                        Map.of(),
-                        mark,
-                        done -> Definitions.comment(table.description(), done));
-    }
-
-    private void holdRebuild(Stored table, String reason, boolean held) {
-        if (held) {
-            draft.hold("%s. A rebuild of %s keeps only the rows that the sources of its views still have"
-                    .formatted(reason, table));
-        }
-    }
-
-    /** Whether all of the table's rows come from this model and from {@code writers}, whose models can give them again. */
-    private boolean rebuildable(Stored table, List<Stored> writers) {
-        return isTableModel(table)
-                && identities().containsAll(new Receipts(draft, table).gone())
-                && writers.stream()
-                        .allMatch(writer -> !new Attachments(subject).forgets(writer)
-                                && Feeding.wanted(draft, writer)
-                                        .flatMap(all -> all.only(writer.identity()))
-                                        .filter(Views::fills)
-                                        .isPresent());
-    }
-
-    private boolean isTableModel(Stored table) {
-        return draft.catalog()
-                .model(table.name())
-                .filter(model -> model.getMaterialized().equals(Stored.TABLE))
-                .isPresent();
     }
 
     private Plan alter(Stored view, Stored table) {
